@@ -1,0 +1,1 @@
+"""Handrail: people supervise computer-use agents."""

@@ -1,0 +1,1 @@
+"""The way in: the commands, and the wiring of the parts."""

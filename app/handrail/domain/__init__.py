@@ -1,0 +1,1 @@
+"""The words and rules that all parts share. No I/O."""

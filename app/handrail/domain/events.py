@@ -1,0 +1,220 @@
+"""Everything that can happen in a session. The journal stores these, so names and fields are a format."""
+
+from typing import Literal
+
+from handrail.domain.actions import Action
+from handrail.domain.assessment import Grant, Target
+from handrail.domain.proposal import Call, Decider, Decision, Proposal
+from handrail.domain.screen import Frame
+from handrail.domain.spec import Budget, Lease, SessionSpec
+from handrail.domain.value import Value
+
+Outcome = Literal["succeeded", "failed", "stopped", "timed out", "computer lost"]
+
+
+class _Event(Value, frozen=True, tag=True):
+    pass
+
+
+class Started(_Event, frozen=True):
+    spec: SessionSpec
+    budget: Budget
+    by: str
+
+
+class CheckoutBegun(_Event, frozen=True):
+    key: str  # the idempotency key, recorded before it is used
+
+
+class CheckedOut(_Event, frozen=True):
+    lease: Lease
+
+
+class Opened(_Event, frozen=True):
+    """The start page, if there is one, is open and the agent may begin."""
+
+
+class CheckedIn(_Event, frozen=True):
+    pass
+
+
+class Observed(_Event, frozen=True):
+    """The frame that goes to the model. It is blank if the reviewer refused a look."""
+
+    frame: Frame
+
+
+class Replied(_Event, frozen=True):
+    checkpoint: str
+    calls: tuple[Call, ...] = ()
+    text: str = ""
+    reasoning: str = ""
+    tokens: int = 0
+    heard: int = 0  # how many of the waiting notes the model had been given
+    problem: str = ""  # why none of the calls can run
+
+
+class ConversationLost(_Event, frozen=True):
+    reason: str
+
+
+class Proposed(_Event, frozen=True):
+    proposal: Proposal
+
+
+class Decided(_Event, frozen=True):
+    proposal: str
+    decision: Decision
+    by: Decider
+    shown_ms: int = 0  # how long the dialog showed it
+
+
+class Withdrawn(_Event, frozen=True):
+    """What is left of an approved proposal did not run, and will be asked again."""
+
+    reason: str
+    screen_changed: bool = False
+
+
+class InputIntended(_Event, frozen=True):
+    action: Action
+    target: Target | None = None
+    secret: bool = False
+
+
+class InputSent(_Event, frozen=True):
+    output: str = ""  # a function's result
+
+
+class InputFailed(_Event, frozen=True):
+    """The computer refused the action, or the function raised."""
+
+    reason: str
+
+
+class InputUndelivered(_Event, frozen=True):
+    """The action certainly never reached the computer."""
+
+    reason: str
+
+
+class InputUnknown(_Event, frozen=True):
+    reason: str
+
+
+class DoubtShown(_Event, frozen=True):
+    """The screen after input whose outcome is unknown."""
+
+    frame: Frame
+
+
+class InputJudged(_Event, frozen=True):
+    ran: bool
+    by: str
+
+
+class Paused(_Event, frozen=True):
+    by: str
+
+
+class Resumed(_Event, frozen=True):
+    by: str
+
+
+class ControlRequested(_Event, frozen=True):
+    by: str
+
+
+class ControlTaken(_Event, frozen=True):
+    """Nothing of the agent's is in flight any more, so the person gets the mouse."""
+
+
+class ControlReturned(_Event, frozen=True):
+    by: str
+    seconds: int
+    note: str = ""
+
+
+class ControlLost(_Event, frozen=True):
+    """The viewer or the app went away while a person had control."""
+
+    seconds: int
+
+
+class MessageSent(_Event, frozen=True):
+    """A message to the agent. If it has asked the reviewer for something, this is the reply."""
+
+    text: str
+    by: str
+
+
+class GrantMade(_Event, frozen=True):
+    grant: Grant
+
+
+class GrantRevoked(_Event, frozen=True):
+    grant: str
+    by: str
+
+
+class BudgetReached(_Event, frozen=True):
+    reason: str
+
+
+class Failed(_Event, frozen=True):
+    reason: str
+
+
+class Continued(_Event, frozen=True):
+    """Retry after a failure, or a new budget after the last was used up."""
+
+    by: str
+
+
+class GiveBackWarned(_Event, frozen=True):
+    pass
+
+
+class KeptLonger(_Event, frozen=True):
+    by: str
+
+
+class KeptForLater(_Event, frozen=True):
+    """The app quit, and the reviewer chose to keep the computer."""
+
+    by: str
+
+
+class Recovered(_Event, frozen=True):
+    pass
+
+
+class PracticeScored(_Event, frozen=True):
+    succeeded: bool
+    summary: str
+    caught: tuple[str, ...] = ()
+    missed: tuple[str, ...] = ()
+
+
+class Ended(_Event, frozen=True):
+    outcome: Outcome
+    by: str = ""  # empty when no person chose it
+    reason: str = ""
+
+
+Event = (
+    Started | CheckoutBegun | CheckedOut | Opened | CheckedIn | Observed | Replied | ConversationLost
+    | Proposed | Decided | Withdrawn
+    | InputIntended | InputSent | InputFailed | InputUndelivered | InputUnknown | DoubtShown | InputJudged
+    | Paused | Resumed | ControlRequested | ControlTaken | ControlReturned | ControlLost
+    | MessageSent | GrantMade | GrantRevoked | BudgetReached | Failed | Continued
+    | GiveBackWarned | KeptLonger | KeptForLater | Recovered | PracticeScored | Ended
+)  # fmt: skip
+
+
+class Record(Value, frozen=True):
+    """An event in its place in a session's chain."""
+
+    seq: int  # from 1
+    at: float  # seconds since the epoch
+    event: Event

@@ -1,0 +1,10 @@
+"""Sizes past which input is refused. Each is well above real use."""
+
+ACTIONS_PER_REPLY = 100
+CHECKS_PER_REPLY = 20
+TEXT_CHARACTERS = 100_000
+KEYS_PER_CHORD = 8
+DRAG_POINTS = 1_000
+ARGUMENT_NESTING = 32
+FRAME_BYTES = 32 * 2**20
+FRAME_PIXELS = 7680 * 4320

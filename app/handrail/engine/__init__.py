@@ -1,0 +1,1 @@
+"""The supervisor, one runner per session, and the gate. Commands in, snapshots out."""

@@ -1,0 +1,1 @@
+"""The window. It sends commands and draws snapshots."""
