@@ -1,0 +1,1 @@
+"""Windows 365 for Agents: sign-in, checkout, MCP and pools."""
