@@ -19,7 +19,7 @@ class PracticeTask(Value):
         return f"http://{self.host}/"
 
 
-class PracticeReport(Value):
+class PracticeReport(Value, omit_defaults=False):
     """The outcome as the site recorded it, whatever the agent claims."""
 
     succeeded: bool

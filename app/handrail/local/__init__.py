@@ -1,0 +1,1 @@
+"""The local computer and the practice agent, which run in a child process."""

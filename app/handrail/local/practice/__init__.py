@@ -1,0 +1,1 @@
+"""Practice: small business sites, and a scripted agent that works them."""

@@ -1,0 +1,85 @@
+"""The pixels of one session: its window with any open drop-down painted on top."""
+
+import asyncio
+import struct
+import zlib
+
+from PySide6.QtCore import QBuffer, QEvent, QObject, QRect
+from PySide6.QtGui import QGuiApplication, QImage, QPainter
+from PySide6.QtQuick import QQuickWindow
+
+WIDTH, HEIGHT = 1440, 900
+
+
+class Screen(QObject):
+    def __init__(self, window: QQuickWindow) -> None:
+        super().__init__(window)
+        self.window = window
+        self._next_paint = asyncio.Event()
+        self._png: tuple[QImage, bytes] | None = None
+        window.installEventFilter(self)
+        window.frameSwapped.connect(self._painted)
+        application = QGuiApplication.instance()
+        assert isinstance(application, QGuiApplication)
+        application.focusWindowChanged.connect(self._watch_popup)
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        # Qt focuses one window at a time, but each session must go on as if it were alone.
+        return event.type() in (QEvent.Type.FocusOut, QEvent.Type.FocusAboutToChange)
+
+    @property
+    def popup(self) -> QQuickWindow | None:
+        """The open drop-down or date picker, which Chromium shows in a window of its own."""
+        for other in QGuiApplication.topLevelWindows():
+            if (
+                isinstance(other, QQuickWindow)
+                and other.isVisible()
+                and other.transientParent() is self.window
+            ):
+                return other
+        return None
+
+    @property
+    def next_paint(self) -> asyncio.Event:
+        """Set once anything is painted after this moment."""
+        return self._next_paint
+
+    def grab(self) -> QImage:
+        image = self.window.grabWindow()
+        if popup := self.popup:
+            with QPainter(image) as painter:
+                painter.drawImage(popup.position(), popup.grabWindow())
+        return image
+
+    async def png(self, crop: QRect | None = None) -> bytes:
+        image = self.grab().copy(crop or QRect())
+        if self._png is None or self._png[0] != image:
+            self._png = image, await asyncio.to_thread(_encode_png, image)
+        return self._png[1]
+
+    def _painted(self) -> None:
+        self._next_paint.set()
+        self._next_paint = asyncio.Event()
+
+    def _watch_popup(self) -> None:
+        if popup := self.popup:
+            popup.frameSwapped.connect(self._painted)
+            popup.visibleChanged.connect(self._painted)
+
+
+def encode_jpeg(image: QImage) -> bytes:
+    buffer = QBuffer()
+    image.save(buffer, "JPEG", 85)  # type: ignore[call-overload]
+    return bytes(buffer.data().data())
+
+
+def _encode_png(image: QImage) -> bytes:
+    """Qt and Pillow try five filters on every row. Screens pack well with none, several times faster."""
+    rgb = image.convertToFormat(QImage.Format.Format_RGB888)
+    pixels, stride, used = memoryview(rgb.constBits()), rgb.bytesPerLine(), rgb.width() * 3
+    rows = b"\0".join([b"", *(pixels[top : top + used] for top in range(0, len(pixels), stride))])
+    header = struct.pack(">IIBBBBB", rgb.width(), rgb.height(), 8, 2, 0, 0, 0)
+    chunks = (b"IHDR" + header, b"IDAT" + zlib.compress(rows, 1), b"IEND")
+    return b"\x89PNG\r\n\x1a\n" + b"".join(
+        struct.pack(">I", len(chunk) - 4) + chunk + struct.pack(">I", zlib.crc32(chunk)) for chunk in chunks
+    )
