@@ -196,6 +196,12 @@ class PracticeScored(_Event, frozen=True):
     missed: tuple[str, ...] = ()
 
 
+class Redacted(_Event, frozen=True):
+    """Secrets were masked in earlier texts. Each pair is a text's old hash and its new one."""
+
+    hashes: tuple[tuple[str, str], ...] = ()
+
+
 class Ended(_Event, frozen=True):
     outcome: Outcome
     by: str = ""  # empty when no person chose it
@@ -208,7 +214,7 @@ Event = (
     | InputIntended | InputSent | InputFailed | InputUndelivered | InputUnknown | DoubtShown | InputJudged
     | Paused | Resumed | ControlRequested | ControlTaken | ControlReturned | ControlLost
     | MessageSent | GrantMade | GrantRevoked | BudgetReached | Failed | Continued
-    | GiveBackWarned | KeptLonger | KeptForLater | Recovered | PracticeScored | Ended
+    | GiveBackWarned | KeptLonger | KeptForLater | Recovered | PracticeScored | Redacted | Ended
 )  # fmt: skip
 
 

@@ -5,7 +5,7 @@ from typing import Literal
 from handrail.domain.actions import Action, Ask, AskQuestion
 from handrail.domain.assessment import Grant, TypedValue
 from handrail.domain.events import InputIntended, Outcome, PracticeScored, Withdrawn
-from handrail.domain.proposal import Approval, Call, Decider, Proposal, SafetyCheck
+from handrail.domain.proposal import Call, Decider, Proposal, SafetyCheck
 from handrail.domain.screen import Frame
 from handrail.domain.spec import Budget, Lease, SessionSpec
 from handrail.domain.tables import Control, LeaseState, ProposalState
@@ -17,6 +17,7 @@ Need = Literal["proposal", "unknown", "question", "takeover", "answer", "error",
 class Result(Value, frozen=True):
     ran: bool
     output: str = ""
+    secret: bool = False
 
 
 class Step(Value, frozen=True):
@@ -26,6 +27,7 @@ class Step(Value, frozen=True):
     at: float
     calls: tuple[Call, ...] = ()
     text: str = ""  # what the agent said; with no calls, its answer
+    plan: tuple[Action | None, ...] = ()  # the actions as edited; None for one dropped
     results: tuple[Result, ...] = ()
     cut_short: bool = False  # denied, withdrawn, invalid or failed part-way
     ticked: tuple[str, ...] = ()  # the safety checks that a person acknowledged
@@ -36,7 +38,7 @@ class Step(Value, frozen=True):
 
     @property
     def remaining(self) -> tuple[Action, ...]:
-        return self.actions[len(self.results) :]
+        return tuple(action for action in self.plan[len(self.results) :] if action is not None)
 
     @property
     def checks(self) -> tuple[SafetyCheck, ...]:
@@ -77,7 +79,7 @@ class Session(Value, frozen=True):
     step: Step | None = None
     proposal_state: ProposalState = "none"
     proposal: Proposal | None = None  # the step's latest, whatever has become of it
-    approval: Approval | None = None
+    approved: tuple[int, ...] = ()  # which of its actions are approved and yet to run
     decider: Decider | None = None
     withdrawn: Withdrawn | None = None
     intent: InputIntended | None = None
@@ -87,7 +89,7 @@ class Session(Value, frozen=True):
     observed: Frame | None = None  # set while it still shows what the last input left
     look_refused: bool = False
     notes: tuple[str, ...] = ()  # what the agent has not been told yet
-    invalid_replies: int = 0  # in a row
+    refusals: int = 0  # replies in a row that were invalid or denied by a rule
 
     grants: tuple[Grant, ...] = ()  # expired ones too
     sites: tuple[str, ...] = ()  # where input has been sent

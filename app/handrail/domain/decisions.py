@@ -1,0 +1,39 @@
+"""Whether a decision fits the proposal that it names."""
+
+from handrail.domain import limits
+from handrail.domain.actions import Action, Type, points, require_on_screen, with_points
+from handrail.domain.errors import NotAllowed
+from handrail.domain.events import Decided
+from handrail.domain.proposal import Denial
+from handrail.domain.session import Session
+
+
+def require_fit(session: Session, decided: Decided) -> None:
+    proposal, decision = session.proposal, decided.decision
+    if not proposal or proposal.id != decided.proposal or session.proposal_state != "pending":
+        raise NotAllowed("That step is no longer waiting for a decision.")
+    if isinstance(decision, Denial):
+        return
+    if proposal.checks and decided.by.kind != "person":
+        raise NotAllowed("Only a person can acknowledge a safety check.")
+    if set(decision.checks) != {check.id for check in proposal.checks}:
+        raise NotAllowed("Tick each safety check before approving.")
+    if not 0 < len(decision.actions) <= len(proposal.actions):
+        raise NotAllowed("The approval does not match the step's actions.")
+    for approved, proposed in zip(decision.actions, proposal.actions, strict=False):
+        if approved is not None and approved != proposed:
+            _require_edit_of(proposed, approved)
+            require_on_screen(approved, proposal.frame.size)
+
+
+def _require_edit_of(proposed: Action, edit: Action) -> None:
+    if isinstance(proposed, Type) and isinstance(edit, Type):
+        require_short(edit.text, "The text")
+    elif len(points(edit)) != len(points(proposed)) or with_points(proposed, points(edit)) != edit:
+        raise NotAllowed("An edit can move a mark, change the text or drop an action, and nothing else.")
+
+
+def require_short(text: str, what: str) -> str:
+    if len(text) > limits.TEXT_CHARACTERS:
+        raise NotAllowed(f"{what} is longer than {limits.TEXT_CHARACTERS:,} characters.")
+    return text

@@ -1,0 +1,81 @@
+"""Opening the journal's database, and bringing it to the current format."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import sqlalchemy as sa
+from sqlalchemy.exc import DBAPIError
+
+from handrail.domain.errors import JournalError
+from handrail.journal.schema import REVISION
+
+
+class Database:
+    def __init__(self, path: Path) -> None:
+        # Without hide_parameters, an error's text would carry typed text into the log.
+        self._engine = sa.create_engine(sa.URL.create("sqlite", database=str(path)), hide_parameters=True)
+        sa.event.listen(self._engine, "connect", _configure)
+        # Python's driver begins no transaction for a read or a schema change unless told.
+        sa.event.listen(self._engine, "begin", _begin)
+        with self.reading() as connection:
+            found = _revision(connection)
+        if found != REVISION:
+            self._migrate()
+
+    @contextmanager
+    def reading(self) -> Iterator[sa.Connection]:
+        try:
+            with self._engine.begin() as connection:
+                yield connection
+        except DBAPIError as error:
+            raise JournalError(f"The journal cannot be read: {error.orig}.") from error
+
+    @contextmanager
+    def writing(self) -> Iterator[sa.Connection]:
+        try:
+            with self._engine.connect().execution_options(writes=True) as connection, connection.begin():
+                yield connection
+        except DBAPIError as error:
+            raise JournalError(f"The journal cannot be written: {error.orig}.") from error
+
+    def purge(self) -> None:
+        """Drop the old copies of pages that the write-ahead log still holds."""
+        with self.reading() as connection:
+            connection.exec_driver_sql("COMMIT")
+            connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)")
+
+    def close(self) -> None:
+        self._engine.dispose()
+
+    def _migrate(self) -> None:
+        from alembic import command, config, util
+
+        setup = config.Config()
+        setup.set_main_option(
+            "script_location", str(Path(__file__).with_name("migrations")).replace("%", "%%")
+        )
+        with self.writing() as connection:
+            setup.attributes["connection"] = connection
+            try:
+                command.upgrade(setup, REVISION)
+            except util.CommandError:
+                raise JournalError("The journal was written by a newer Handrail. Update Handrail.") from None
+
+
+def _configure(connection: Any, _record: object) -> None:
+    connection.isolation_level = None
+    for pragma in ("journal_mode=WAL", "synchronous=FULL", "fullfsync=ON", "secure_delete=ON"):
+        connection.execute(f"PRAGMA {pragma}")
+
+
+def _begin(connection: sa.Connection) -> None:
+    writes = connection.get_execution_options().get("writes")
+    connection.exec_driver_sql("BEGIN IMMEDIATE" if writes else "BEGIN")
+
+
+def _revision(connection: sa.Connection) -> str | None:
+    if not sa.inspect(connection).has_table("alembic_version"):
+        return None
+    return connection.scalar(sa.text("SELECT version_num FROM alembic_version"))
