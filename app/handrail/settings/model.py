@@ -7,6 +7,8 @@ import msgspec
 from handrail.domain.spec import Budget
 from handrail.domain.value import Value
 
+OPENAI_ENDPOINT = "https://api.openai.com/v1"
+
 ToolGroup = Literal["shell", "python", "browser", "windows", "accessibility"]
 
 
@@ -28,6 +30,10 @@ class Profile(_Section, frozen=True):
     store: bool = True  # whether the provider keeps the conversation
     budget: Budget = Budget()
 
+    @property
+    def takes_key(self) -> bool:
+        return self.provider in ("openai", "azure")
+
 
 class Tenant(_Section, frozen=True):
     transport: Literal["direct", "gateway"] = "direct"
@@ -45,6 +51,19 @@ class Tenant(_Section, frozen=True):
     sdk_url: str = ""
     viewer_form: Literal["computerUrl", "baseUrl"] = "computerUrl"
     graph_url: str = "https://graph.microsoft.com/beta"
+
+    @property
+    def is_set_up(self) -> bool:
+        """The gateway has a well-known address; the session API's differs by region."""
+        return bool(self.url or (self.transport == "gateway" and self.tenant_id))
+
+    @property
+    def can_sign_in(self) -> bool:
+        return self.sign_in in ("cli", "managed") or bool(self.tenant_id and self.client_id)
+
+    @property
+    def takes_secret(self) -> bool:
+        return self.sign_in in ("secret", "certificate")
 
 
 class Settings(_Section, frozen=True):
