@@ -19,7 +19,7 @@ from handrail.domain.errors import HandrailError, Unavailable
 from handrail.settings.model import Tenant
 from handrail.w365.http import tls_context
 
-Actor = Literal["self", "agent user"]
+Actor = Literal["self", "agent", "agent user"]
 
 _EXCHANGE_SCOPE = "api://AzureADTokenExchange/.default"
 _SECONDS = 30
@@ -67,7 +67,7 @@ class Entra:
     def token(self, actor: Actor, scope: str, *, forced: bool) -> tuple[str, float]:
         """A token and its expiry. If `forced`, the last one was rejected."""
         try:
-            return self._own_token(scope, forced) if actor == "self" else self._agent_user_token(scope)
+            return self._own_token(scope, forced) if actor == "self" else self._agent_token(actor, scope)
         except (AzureError, OSError, ValueError, TypeError, RuntimeError, _Busy) as error:
             if _is_passing(error):
                 raise Unavailable("Microsoft Entra cannot be reached, or is busy.") from None
@@ -133,8 +133,8 @@ class Entra:
                 f"The certificate file “{self._tenant.certificate}” cannot be read."
             ) from None
 
-    def _agent_user_token(self, scope: str) -> tuple[str, float]:
-        """Blueprint, then agent, then agent user. azure-identity lacks these grants; MSAL under it has them."""
+    def _agent_token(self, actor: Actor, scope: str) -> tuple[str, float]:
+        """Blueprint, then agent, then agent user. azure-identity lacks these grants, so MSAL does them."""
         tenant = self._tenant
         self._require_app()
         if not (tenant.agent_app_id and tenant.agent_user):
@@ -144,6 +144,8 @@ class Entra:
             blueprint.acquire_token_for_client([_EXCHANGE_SCOPE], fmi_path=tenant.agent_app_id)
         )
         agent = self._app(tenant.agent_app_id, {"client_assertion": lambda: first})
+        if actor == "agent":
+            return _granted(agent.acquire_token_for_client([scope]))
         second, _ = _granted(agent.acquire_token_for_client([_EXCHANGE_SCOPE]))
         user = {"username" if "@" in tenant.agent_user else "user_object_id": tenant.agent_user}
         return _granted(agent.acquire_token_by_user_federated_identity_credential([scope], second, **user))

@@ -6,7 +6,7 @@ import ssl
 import time
 import urllib.request
 from collections.abc import AsyncIterator, Awaitable, Callable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from email.utils import parsedate_to_datetime
 
 import httpx
@@ -22,9 +22,14 @@ CONNECT_SECONDS = 10.0
 # Below any usual server's idle limit: input sent as the server hangs up would have an unknown outcome.
 KEEP_ALIVE_SECONDS = 4.0
 REPLY_BYTES = limits.FRAME_BYTES * 3 // 2  # the largest frame in base64, and its envelope
+_SHORTEST_TOKEN = 8
 _NEVER_SENT = (httpx.ConnectError, httpx.ConnectTimeout, httpx.PoolTimeout, httpx.ProxyError)
 
 BodyReader = Callable[[httpx.Response, AsyncIterator[bytes]], Awaitable[bytes]]
+
+
+class Unreachable(Unavailable):
+    """No connection was made, so nothing was sent."""
 
 
 @dataclass(frozen=True)
@@ -36,6 +41,11 @@ class Reply:
     @property
     def ok(self) -> bool:
         return 200 <= self.status < 300
+
+    @property
+    def text(self) -> str:
+        """The start of the body, which is enough to tell why a request was refused."""
+        return self.body[:4096].decode(errors="replace")
 
     @property
     def retry_after(self) -> float | None:
@@ -124,7 +134,11 @@ class Http:
 
         async def send(token: Token) -> Reply:
             signed = {**fields, "Authorization": f"Bearer {token.value}"}
-            return await self._send(method, url, signed, body, seconds, read, repeatable)
+            reply = await self._send(method, url, signed, body, seconds, read, repeatable)
+            if reply.ok or len(token.value) < _SHORTEST_TOKEN:
+                return reply
+            # A refusal is quoted to the reviewer, and may itself quote the token.
+            return replace(reply, body=reply.body.replace(token.value.encode(), b"..."))
 
         token = await self._tokens.get(self._audience)
         reply = await send(token)
@@ -163,7 +177,7 @@ class Http:
         except _NEVER_SENT as error:
             untrusted = "certificate" in str(error).lower()
             advice = "Its certificate is not trusted." if untrusted else "Check the address and the network."
-            raise Unavailable(f"Handrail cannot reach {self._service} at {host}. {advice}") from None
+            raise Unreachable(f"Handrail cannot reach {self._service} at {host}. {advice}") from None
         except (TimeoutError, httpx.TimeoutException):
             raise lost(f"No answer came from {self._service} within {seconds:.0f} seconds.") from None
         except (httpx.HTTPError, OSError):

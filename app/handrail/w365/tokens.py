@@ -27,7 +27,7 @@ _SESSIONS_SCOPE = "90ecec28-f5a6-42b3-9bde-dae1ca98f8b5/.default"
 
 class Audience(enum.Enum):
     SESSIONS = enum.auto()
-    AGENT = enum.auto()  # the second token of an agentic checkout
+    AGENT = enum.auto()  # the agent identity's own, for an agentic checkout
     GATEWAY = enum.auto()
     VIEWER = enum.auto()
     GRAPH = enum.auto()
@@ -115,7 +115,7 @@ class _SignIn:
         user: Actor = "agent user" if self._tenant.agent_app_id else "self"
         requests: dict[Audience, tuple[Actor, str]] = {
             Audience.SESSIONS: ("self", _SESSIONS_SCOPE),
-            Audience.AGENT: ("agent user", _SESSIONS_SCOPE),
+            Audience.AGENT: ("agent", _SESSIONS_SCOPE),
             Audience.GATEWAY: (user, "da81128c-e5b5-4f9e-8d89-50d906f107c5/.default"),
             Audience.VIEWER: (user, _SESSIONS_SCOPE),
             Audience.GRAPH: ("self", "https://graph.microsoft.com/.default"),
