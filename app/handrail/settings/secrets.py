@@ -2,7 +2,7 @@
 
 from urllib.parse import urlsplit
 
-from handrail.domain.urls import is_loopback
+from handrail.domain.urls import is_loopback, require_secure
 from handrail.domain.value import Value
 from handrail.settings.environment import PROVIDER_VARIABLES, variable
 from handrail.settings.model import OPENAI_ENDPOINT, Profile, Tenant
@@ -24,7 +24,7 @@ class Secret(Value, frozen=True):
 
 
 def _host(url: str) -> str:
-    return urlsplit(url).netloc.lower()
+    return url and urlsplit(require_secure(url, "An address that gets a secret")).netloc.lower()
 
 
 def model_secret(profile: Profile, *, endpoint_fixed: bool) -> Secret:
@@ -34,7 +34,7 @@ def model_secret(profile: Profile, *, endpoint_fixed: bool) -> Secret:
     if endpoint_fixed:
         meant = True
     elif named := variable(variables.endpoint):
-        meant = _host(named) == _host(endpoint)
+        meant = _host(require_secure(named, variables.endpoint)) == _host(endpoint)
     else:
         # Many companies speak OpenAI's protocol, and OpenAI's key is not for them.
         own_host = _host(endpoint) == _host(OPENAI_ENDPOINT)
