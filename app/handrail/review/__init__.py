@@ -1,0 +1,1 @@
+"""What informs a decision: targets, risk, screen comparison, grants and rules. No I/O."""

@@ -1,0 +1,109 @@
+"""The risk of pressing a control, from its words and those of the page around it."""
+
+from typing import NamedTuple
+
+from handrail.review import vocabulary as words
+from handrail.review.findings import Finding, high, low
+from handrail.review.phrases import Phrases, fold
+from handrail.review.places import split_address
+
+_NAME_CHARACTERS = 120
+# A longer link or row is a headline or a subject, not an order.
+_COMMAND_WORDS = 6
+_CHOICES = ("checkbox", "option", "list item")
+_PASSIVE = (
+    "field",
+    "drop-down",
+    "document",
+    "tab",
+    "tree item",
+    "row",
+    "column heading",
+    "slider",
+    "heading",
+)
+
+
+class Control(NamedTuple):
+    role: str  # in plain words
+    name: str
+    context: str = ""  # the words of its dialog or form
+    address: str = ""
+    title: str = ""
+
+
+def rate_press(control: Control) -> list[Finding]:
+    name = fold(control.name[:_NAME_CHARACTERS])
+    if control.role in _PASSIVE:
+        return []
+    if control.role in _CHOICES:
+        return _rate_choice(control, name)
+    context = fold(control.context)
+    if words.LEADS.starts(name) or words.NOUNS.within(name) or words.DISMISSING.equals(name):
+        return []
+    if words.COOKIES.within(f"{name} {context}") and not words.COMMITTING[words.DELETES].within(name):
+        return low("Answers a question about cookies")
+    if reason := _commitment(control.role, name):
+        return [] if reason == words.SUBMITS and _searches(name, context) else high(reason)
+    if words.SEARCHING.within(name):
+        return []
+    for reason, phrases in words.CHANGING.items():
+        if phrases.starts(name) and len(name.split()) <= _COMMAND_WORDS:
+            return high(words.DELETES) if words.NO_WAY_BACK.within(context) else low(reason)
+    return _rate_by_page(control, name, context)
+
+
+def _searches(name: str, context: str) -> bool:
+    return words.SEARCHING.within(name) or words.SEARCHING.starts(context)
+
+
+def _commitment(role: str, name: str) -> str:
+    pressed = role in ("button", "menu item")
+    if not pressed and len(name.split()) > _COMMAND_WORDS:
+        return ""
+    for reason, phrases in words.COMMITTING.items():
+        if phrases.starts(name):
+            return reason
+    if not pressed:
+        return ""
+    alone = (reason for reason, phrases in words.COMMITTING_ALONE.items() if phrases.equals(name))
+    return next(alone, "") or _first_within(words.COMMITTING, name)
+
+
+def _first_within(table: dict[str, Phrases], text: str) -> str:
+    return next((reason for reason, phrases in table.items() if phrases.within(text)), "")
+
+
+def _rate_choice(control: Control, name: str) -> list[Finding]:
+    if words.POWERS.within(name) and len(name.split()) <= _COMMAND_WORDS:
+        return low("Chooses wide access")
+    if control.role == "checkbox" and words.CONSENT.within(name):
+        return low("Agrees to terms")
+    if control.role == "list item" and words.COMMITTING[words.DELETES].starts(name):
+        return high(words.DELETES)
+    reason = _commitment(control.role, name)
+    return low(reason) if reason else []
+
+
+def _rate_by_page(control: Control, name: str, context: str) -> list[Finding]:
+    """For Next, Save, OK and buttons with no name, which do whatever the page is for."""
+    pressed = control.role == "button"
+    saving = words.SAVING.starts(name) and (pressed or words.SAVING.equals(name))
+    onward = words.ONWARD.starts(name) and (pressed or words.ONWARD.equals(name))
+    if not (saving or onward or (pressed and not name)) or words.SEARCHING.starts(context):
+        return []
+    page = fold(f"{split_address(control.address)[1]} {control.title}")
+    if words.NO_WAY_BACK.within(context):
+        return high(_first_within(words.COMMITTING, context) or "Confirms something that may not be undone")
+    if words.SIGN_IN_PAGES.within(page):
+        return low("Signs in or out")
+    reason = _first_within(words.COMMITTING_PAGES, f"{page} {context}")
+    if not reason and words.ONWARD.equals(name):
+        reason = _first_within(words.COMMITTING, context)
+    if reason:
+        return high(f"{reason}, judging by the page")
+    if saving:
+        return low("Saves a change")
+    return low(
+        "Goes on to whatever comes next" if name else "The button has no name, so its effect is unknown"
+    )

@@ -1,0 +1,102 @@
+"""When the screen has finished reacting to input."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from handrail.domain.pixels import Pixels
+from handrail.domain.screen import Box, Point
+from handrail.review.changes import Motion
+from handrail.review.differences import Mask, Patch, changed_tiles, crop, differing, padded, patches
+
+REACTION_SECONDS = 0.4
+QUIET_SECONDS = 0.1
+LONGEST_SECONDS = 3.0
+# A highlight covers at most this much of the screen, and has a border at most this thick.
+_HIGHLIGHT_SHARE = 0.15
+_BORDER = 5
+
+
+class Settling:
+    """Give it each screenshot taken after the input, with the time at which it arrived."""
+
+    def __init__(self, before: Pixels, started: float, points: Sequence[Point], motion: Motion) -> None:
+        self._before = self._last = self._painted = before
+        self._started = self._painted_at = self._asked_at = started
+        self._points = points
+        self._motion = motion
+        self._moving: Mask | None = None
+        self._reacted = False
+        self._blank: bool | None = None
+
+    def add(self, pixels: Pixels, now: float) -> bool:
+        """True if this is the frame to use."""
+        # A slow screenshot may show the screen as it was when the one before arrived.
+        taken_after, self._asked_at = self._asked_at, now
+        if pixels is not self._last:
+            self._last = pixels
+            if self._was_painted(pixels):
+                self._painted, self._painted_at, self._blank = pixels, now, None
+        if now - self._started >= LONGEST_SECONDS:
+            return True
+        if now - self._painted_at < QUIET_SECONDS:
+            return False
+        if not self._reacted and taken_after - self._started < REACTION_SECONDS:
+            return False
+        if self._blank is None:
+            self._blank = self._painted is not self._before and _went_blank(self._before, pixels)
+        return not self._blank
+
+    def _was_painted(self, pixels: Pixels) -> bool:
+        if pixels.shape != self._painted.shape:
+            self._reacted, self._moving = True, None
+            return True
+        tiles = changed_tiles(self._painted, pixels)
+        if not tiles.any():
+            return False
+        if self._moving is None:
+            self._moving = self._motion.moving(tiles.shape)
+        painted = False
+        for patch in patches(tiles & ~self._moving, self._painted, pixels):
+            if not patch.is_trivial():
+                painted = True
+                self._reacted = self._reacted or not self._is_highlight(patch)
+                if self._reacted:
+                    break
+        # An animation over most of the screen may be hiding the reaction.
+        return painted or bool((tiles & self._moving).mean() > 0.5)
+
+    def _is_highlight(self, patch: Patch) -> bool:
+        """Hover, press and focus change a control's colours or border, and leave what it says."""
+        box = patch.box
+        height, width, _ = patch.later.shape
+        if box.width * box.height > _HIGHLIGHT_SHARE * width * height:
+            return False
+        pointed_at = any(map(padded(box, 16, 16).holds, self._points))
+        inner = padded(box, -_BORDER, -_BORDER)
+        if pointed_at and box.height <= 3:
+            return True
+        if min(inner.width, inner.height) < 2:
+            inner = box
+        before, after = crop(patch.earlier, inner), crop(patch.later, inner)
+        if inner != box and differing(before, after).mean() < 0.01:
+            return True
+        one, other = _edges(before), _edges(after)
+        drawn = np.count_nonzero(one | other)
+        return bool(np.count_nonzero(one ^ other) <= 0.3 * drawn) if drawn else pointed_at
+
+
+def _edges(pixels: Pixels) -> Mask:
+    return differing(pixels[:, 1:], pixels[:, :-1], 32)
+
+
+def _is_plain(pixels: Pixels, box: Box) -> bool:
+    sample = crop(pixels, box)[::3, ::3]
+    return bool(np.count_nonzero(differing(sample[:, 1:], sample[:, :-1])) < 8)
+
+
+def _went_blank(before: Pixels, now: Pixels) -> bool:
+    """Whether the part of the screen between the toolbars and the taskbar has been emptied."""
+    height, width, _ = now.shape
+    page = Box(width // 50, height // 8, width * 24 // 25, height * 4 // 5)
+    return _is_plain(now, page) and (before.shape != now.shape or not _is_plain(before, page))
