@@ -77,7 +77,7 @@ QFrame[kind="bar"] {{ background: {surface}; border-bottom: 1px solid {border}; 
 QLabel[kind="title"] {{ font-size: {title}pt; font-weight: 600; }}
 QLabel[kind="heading"] {{ font-weight: 600; }}
 QLabel[tone="muted"] {{ color: {muted}; }}
-QListView[kind="plain"] {{ background: transparent; border: 0; outline: 0; }}
+QAbstractItemView[kind="plain"] {{ background: transparent; border: 0; outline: 0; }}
 QProgressBar {{ background: {hover}; border: 0; border-radius: 2px; max-height: 4px; }}
 QProgressBar::chunk {{ background: {accent}; border-radius: 2px; }}
 QScrollBar {{ background: transparent; }}

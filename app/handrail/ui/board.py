@@ -1,0 +1,70 @@
+"""The latest snapshot of every session, for all parts of the window."""
+
+from PySide6.QtCore import QObject, QTimer, Signal
+
+from handrail.domain.desk import Snapshot
+from handrail.domain.session import Session
+
+
+def waits(session: Session) -> bool:
+    return session.need is not None or giving_back(session)
+
+
+def giving_back(session: Session) -> bool:
+    return session.warned_at is not None and session.outcome is None
+
+
+def in_control(session: Session) -> bool:
+    return session.control in ("fencing", "person") and session.outcome is None
+
+
+class Board(QObject):
+    """A burst of snapshots is drawn once."""
+
+    changed = Signal(object)  # the snapshots that are new since last time
+    ticked = Signal()  # each second, while a clock is showing
+
+    def __init__(self, parent: QObject) -> None:
+        super().__init__(parent)
+        self.snapshots: dict[str, Snapshot] = {}
+        self._open: dict[str, Session] = {}
+        self._waiting: dict[str, Session] = {}
+        self._fresh: dict[str, Snapshot] = {}
+        self._soon = QTimer(self, singleShot=True, interval=0)
+        self._soon.timeout.connect(self.flush)
+        self._clock = QTimer(self, interval=1000)
+        self._clock.timeout.connect(self.ticked)
+
+    def receive(self, snapshot: Snapshot) -> None:
+        self._fresh[snapshot.session.id] = snapshot
+        if not self._soon.isActive():
+            self._soon.start()
+
+    def flush(self) -> None:
+        fresh, self._fresh = self._fresh, {}
+        self.snapshots |= fresh
+        for snapshot in fresh.values():
+            session = snapshot.session
+            for group, belongs in ((self._open, not session.closed), (self._waiting, waits(session))):
+                if belongs:
+                    group[session.id] = session
+                else:
+                    group.pop(session.id, None)
+        if not self._open:
+            self._clock.stop()
+        elif not self._clock.isActive():
+            self._clock.start()
+        self.changed.emit(list(fresh.values()))
+
+    def open_sessions(self) -> list[Session]:
+        return list(self._open.values())
+
+    def waiting(self) -> list[Session]:
+        """The queue, oldest first."""
+        return sorted(self._waiting.values(), key=lambda session: (session.waiting_since, session.id))
+
+    def paused(self) -> list[Session]:
+        return [each for each in self._open.values() if each.control == "paused" and not each.outcome]
+
+    def running(self) -> list[Session]:
+        return [each for each in self._open.values() if each.control == "agent" and not each.outcome]

@@ -1,0 +1,123 @@
+"""The list of sessions, newest first. A row never moves because of its status."""
+
+from bisect import bisect_left
+
+from PySide6.QtCore import QAbstractListModel, QModelIndex, QPersistentModelIndex, QRect, QSize, Qt, Signal
+from PySide6.QtGui import QColor, QFont, QFontMetrics, QPainter
+from PySide6.QtWidgets import QListView, QStyle, QStyledItemDelegate, QStyleOptionViewItem
+
+from handrail.domain.desk import Snapshot
+from handrail.domain.session import Session
+from handrail.domain.wording import excerpt
+from handrail.ui.board import Board, waits
+from handrail.ui.status import status_line, status_of
+from handrail.ui.theme import colours, icon
+from handrail.ui.widgets import plain_tooltip
+
+Index = QModelIndex | QPersistentModelIndex
+TOP = QModelIndex()
+
+
+def paint_selection(painter: QPainter, option: QStyleOptionViewItem) -> None:
+    """A row's rounded background, outlined while it has the keyboard."""
+    c, state = colours(), QStyle.StateFlag
+    selected = option.state & state.State_Selected
+    if selected or option.state & state.State_MouseOver:
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        painter.setBrush(QColor(c.accent_soft if selected else c.hover))
+        painter.setPen(QColor(c.accent if option.state & state.State_HasFocus else "transparent"))
+        painter.drawRoundedRect(option.rect.toRectF().adjusted(0.5, 1.5, -0.5, -1.5), 6, 6)
+
+
+def _place(session: Session) -> tuple[float, str]:
+    return -session.started_at, session.id
+
+
+class _Sessions(QAbstractListModel):
+    def __init__(self, board: Board) -> None:
+        super().__init__(board)
+        self.sessions: list[Session] = []
+        board.changed.connect(self._update)
+
+    def row_of(self, session: Session) -> int:
+        return bisect_left(self.sessions, _place(session), key=_place)
+
+    def _update(self, snapshots: list[Snapshot]) -> None:
+        for session in (snapshot.session for snapshot in snapshots):
+            row = self.row_of(session)
+            if row == len(self.sessions) or self.sessions[row].id != session.id:
+                self.beginInsertRows(TOP, row, row)
+                self.sessions.insert(row, session)
+                self.endInsertRows()
+            elif self.sessions[row] is not session:
+                self.sessions[row] = session
+                self.dataChanged.emit(self.index(row), self.index(row))
+
+    def rowCount(self, parent: Index = TOP) -> int:
+        return 0 if parent.isValid() else len(self.sessions)
+
+    def data(self, index: Index, role: int = Qt.ItemDataRole.DisplayRole) -> str | None:
+        session = self.sessions[index.row()]
+        if role == Qt.ItemDataRole.DisplayRole:
+            return f"{excerpt(session.spec.task, 120)}, {status_line(session)}"
+        if role == Qt.ItemDataRole.ToolTipRole:
+            return plain_tooltip(excerpt(session.spec.task, 400))
+        return None
+
+
+class _Row(QStyledItemDelegate):
+    def __init__(self, model: _Sessions) -> None:
+        super().__init__(model)
+        self._model = model
+
+    def sizeHint(self, option: QStyleOptionViewItem, index: Index) -> QSize:
+        return QSize(0, option.fontMetrics.height() * 2 + 20)
+
+    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
+        session, c = self._model.sessions[index.row()], colours()
+        status, waiting = status_of(session), waits(session)
+        painter.save()
+        paint_selection(painter, option)
+        box, line = option.rect.adjusted(36, 9, -8, -9), option.fontMetrics.height()
+        icon(status.icon, status.role).paint(painter, QRect(box.left() - 27, box.center().y() - 9, 20, 20))
+        painter.setPen(QColor(getattr(c, status.role) if waiting else c.muted))
+        painter.drawText(box.adjusted(0, line + 2, 0, 0), 0, status_line(session))
+        font = QFont(option.font)
+        font.setWeight(QFont.Weight.DemiBold if waiting else QFont.Weight.Normal)
+        painter.setFont(font)
+        painter.setPen(QColor(c.text))
+        task = excerpt(session.spec.task, 100)
+        painter.drawText(
+            box, 0, QFontMetrics(font).elidedText(task, Qt.TextElideMode.ElideRight, box.width())
+        )
+        painter.restore()
+
+
+class SessionList(QListView):
+    chosen = Signal(str)
+
+    def __init__(self, board: Board) -> None:
+        super().__init__()
+        self.setObjectName("sessionList")
+        self.setAccessibleName("Sessions")
+        self.setProperty("kind", "plain")
+        self.setUniformItemSizes(True)
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.viewport().setAttribute(Qt.WidgetAttribute.WA_Hover)
+        self._board = board
+        self._model = _Sessions(board)
+        self.setModel(self._model)
+        self.setItemDelegate(_Row(self._model))
+        self.selectionModel().currentChanged.connect(self._moved)
+        board.ticked.connect(self._tick)
+
+    def select(self, session: Session) -> None:
+        self.setCurrentIndex(self._model.index(self._model.row_of(session)))
+
+    def _moved(self, index: QModelIndex) -> None:
+        if index.isValid():
+            self.chosen.emit(self._model.sessions[index.row()].id)
+
+    def _tick(self) -> None:
+        for session in self._board.waiting():
+            self.update(self._model.index(self._model.row_of(session)))

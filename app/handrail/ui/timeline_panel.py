@@ -1,0 +1,141 @@
+"""The right-hand column: the timeline, what the agent is writing now, and the box to tell it something."""
+
+import asyncio
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtWidgets import QWidget
+
+from handrail.domain import events as e
+from handrail.domain.commands import Tell
+from handrail.domain.desk import Desk, Snapshot
+from handrail.domain.errors import HandrailError
+from handrail.domain.fold import fold
+from handrail.domain.screen import Frame
+from handrail.domain.session import Session
+from handrail.domain.timeline import Timeline
+from handrail.domain.wording import visible
+from handrail.ui.grants import Grants
+from handrail.ui.text_box import TextBox
+from handrail.ui.timeline_view import WIDTH, TimelineView
+from handrail.ui.widgets import Label, button, column, row, spawn
+
+_RECORDS_AT_ONCE = 50  # then the window gets a turn
+_STREAM_TAIL = 160
+_PROMPTS: dict[str | None, str] = {
+    "question": "Answer the agent…",
+    "takeover": "Or tell the agent why not…",
+    "answer": "Reply, or give a follow-up task…",
+}
+
+
+def _frame_in(event: e.Event) -> Frame | None:
+    if isinstance(event, e.Proposed):
+        return event.proposal.frame
+    return event.frame if isinstance(event, e.Observed | e.DoubtShown) else None
+
+
+class TimelinePanel(QWidget):
+    review_requested = Signal()
+    told = Signal()
+    # A closed session in full, and its last frame or None.
+    closed_session_read = Signal(object, object)
+
+    def __init__(self, desk: Desk) -> None:
+        super().__init__()
+        self._desk = desk
+        self._session: Session | None = None
+        self._drafts: dict[str, str] = {}
+        self._reading: asyncio.Task[None] | None = None
+        self._behind = asyncio.Event()
+
+        self._view = TimelineView(desk)
+        self._streaming = Label(tone="muted", wrap=True, name="streaming")
+        self._streaming.setAlignment(Qt.AlignmentFlag.AlignBottom)
+        self._streaming.setMaximumHeight(self.fontMetrics().lineSpacing() * 5)
+        self._review = button("", self.review_requested.emit, icon_name="hand-back-right", name="reviewStep")
+        self.grants = Grants(desk)
+        self._problem = Label(tone="danger", wrap=True, name="tellProblem")
+        self.box = TextBox("tell", "Tell the agent", lines=2)
+        self.box.submitted.connect(self._send)
+        self._send_button = button("", self._send, icon_name="send", name="send", tooltip="Send (Enter)")
+        telling = row(self.box, spacing=6)
+        telling.addWidget(self._send_button, 0, Qt.AlignmentFlag.AlignBottom)
+        heading = Label("Timeline", kind="heading")
+        heading.setIndent(7)
+        layout = column(heading)
+        layout.addWidget(self._view, 1)
+        layout.addLayout(column(self._streaming, self._review, self.grants, self._problem, telling))
+        self.setLayout(layout)
+        self.setFixedWidth(WIDTH)
+
+    def show_session(self, snapshot: Snapshot) -> None:
+        session, before = snapshot.session, self._session
+        self._session = session
+        if before is None or before.id != session.id:
+            if before:
+                self._drafts[before.id] = self.box.toPlainText()
+            self.box.setPlainText(self._drafts.pop(session.id, ""))
+            self._complain("")
+            self.stop()
+            self._view.start_over(session.id)
+            self._behind = asyncio.Event()
+            self._reading = spawn(self._read(session.id, self._behind), self._complain)
+        elif before.seq != session.seq:
+            self._behind.set()
+
+        tail = snapshot.streaming[-_STREAM_TAIL:].replace("\n", " ")
+        self._streaming.setText(("…" if len(snapshot.streaming) > _STREAM_TAIL else "") + visible(tail))
+        self._streaming.setVisible(bool(tail))
+        if session.proposal:
+            self._review.setText(f"Step {session.proposal.step} waits for you · Review")
+        self._review.setVisible(session.need == "proposal")
+        self.grants.show_session(session)
+        self.box.setPlaceholderText(_PROMPTS.get(session.need, "Tell the agent…"))
+        self.box.setVisible(session.outcome is None or bool(self.box.toPlainText()))
+        self._send_button.setVisible(session.outcome is None)
+
+    def stop(self) -> None:
+        if self._reading:
+            self._reading.cancel()
+
+    async def _read(self, session_id: str, behind: asyncio.Event) -> None:
+        timeline, seq, last_frame = Timeline(), 0, None
+        while True:
+            behind.clear()
+            session = self._session
+            assert session
+            records = await self._desk.records(session_id, seq)
+            for count, record in enumerate(records, 1):
+                last_frame = _frame_in(record.event) or last_frame
+                for entry in timeline.add(record):
+                    self._view.add(entry)
+                if count % _RECORDS_AT_ONCE == 0:
+                    await asyncio.sleep(0.001)
+            if session.closed:
+                # One that was closed when first looked at may have come in outline.
+                whole = session if seq else await asyncio.to_thread(fold, session_id, records)
+                self.closed_session_read.emit(whole, last_frame)
+                return
+            seq = records[-1].seq if records else seq
+            await behind.wait()
+
+    def _complain(self, message: str) -> None:
+        self._problem.setText(message)
+        self._problem.setVisible(bool(message))
+
+    def _send(self) -> None:
+        if self._session and not self.box.isReadOnly():
+            self.box.setReadOnly(True)
+            sending = spawn(self._tell(self._session.id), self._complain)
+            sending.add_done_callback(lambda _: self.box.setReadOnly(False))
+
+    async def _tell(self, session_id: str) -> None:
+        """The text stays where it is until the engine has it."""
+        if not (text := self.box.text()):
+            raise HandrailError("Type a message first.")
+        await self._desk.send(Tell(session_id, text))
+        self._drafts.pop(session_id, None)
+        if self._session and self._session.id == session_id:
+            self.box.clear()
+            self._complain("")
+            self.told.emit()

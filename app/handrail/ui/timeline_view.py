@@ -1,0 +1,183 @@
+"""A session's timeline. It is a one-column table because that, unlike a list, adds a row of its
+own height without laying out all the others again."""
+
+from msgspec.structs import replace
+from PySide6.QtCore import QAbstractListModel, QModelIndex, QPoint, QRect, Qt
+from PySide6.QtGui import QColor, QFont, QKeyEvent, QPainter, QTextLayout, QTextOption
+from PySide6.QtWidgets import QStyledItemDelegate, QStyleOptionViewItem, QTableView
+
+from handrail.domain.desk import Desk
+from handrail.domain.timeline import Entry, Kind
+from handrail.domain.wording import excerpt
+from handrail.ui import thumbnails
+from handrail.ui.details import StoredFrame, show_details
+from handrail.ui.session_list import TOP, Index, paint_selection
+from handrail.ui.status import clock_time
+from handrail.ui.theme import Role, colours, icon
+
+WIDTH = 320
+_COLUMN = WIDTH - 12  # beside the scroll bar
+_INDENT, _PAD = 30, 6
+_TEXT_LINES, _DETAIL_LINES = 4, 2
+_LOOKS: dict[Kind, tuple[str, Role, str]] = {
+    "note": ("information-outline", "muted", "Note"),
+    "reasoning": ("thought-bubble-outline", "muted", "The agent's reasoning"),
+    "agent": ("robot-outline", "text", "The agent says"),
+    "message": ("message-text-outline", "accent", "Message to the agent"),
+    "approved": ("check", "success", "Approved"),
+    "denied": ("cancel", "danger", "Denied"),
+    "action": ("check-circle", "success", "Action"),
+    "control": ("account-outline", "accent", "Reviewer"),
+    "problem": ("alert-outline", "warning", "Problem"),
+    "end": ("flag-checkered", "text", "End"),
+}
+
+
+def _wrapped(text: str, font: QFont, width: int, limit: int) -> list[str]:
+    """At most `limit` lines, the last ending in "…" if there is more."""
+    text = excerpt(text[:400].replace("\n", " "), 300)
+    units = text.encode("utf-16-le")  # which is what Qt counts
+    layout = QTextLayout(text, font)
+    option = QTextOption()
+    option.setWrapMode(QTextOption.WrapMode.WrapAtWordBoundaryOrAnywhere)
+    layout.setTextOption(option)
+    lines: list[str] = []
+    layout.beginLayout()
+    while text and (line := layout.createLine()).isValid():
+        if len(lines) == limit:
+            lines[-1] = lines[-1][:-2] + "…"
+            break
+        line.setLineWidth(width)
+        start = line.textStart() * 2
+        lines.append(units[start : start + line.textLength() * 2].decode("utf-16-le"))
+    layout.endLayout()
+    return lines
+
+
+def _lines(entry: Entry, font: QFont) -> tuple[list[str], list[str]]:
+    width = _COLUMN - _INDENT - _PAD - (thumbnails.SIZE.width() + _PAD if entry.frame else 0)
+    step = f"Step {entry.step}" if entry.frame else ""
+    detail = " · ".join(filter(None, (step, entry.detail[:400])))
+    return _wrapped(entry.text, font, width, _TEXT_LINES), _wrapped(detail, font, width, _DETAIL_LINES)
+
+
+class _Entries(QAbstractListModel):
+    def __init__(self, view: QTableView) -> None:
+        super().__init__(view)
+        self.session = ""
+        self.entries: list[Entry] = []
+
+    def rowCount(self, parent: Index = TOP) -> int:
+        return 0 if parent.isValid() else len(self.entries)
+
+    def data(self, index: Index, role: int = Qt.ItemDataRole.DisplayRole) -> str | None:
+        if role != Qt.ItemDataRole.DisplayRole:
+            return None
+        entry = self.entries[index.row()]
+        return f"{_LOOKS[entry.kind][2]}: {excerpt(entry.text, 300)} {excerpt(entry.detail, 300)}".strip()
+
+
+class _Row(QStyledItemDelegate):
+    def __init__(self, model: _Entries, pictures: thumbnails.Thumbnails) -> None:
+        super().__init__(model)
+        self._model, self._pictures = model, pictures
+
+    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
+        entry, c = self._model.entries[index.row()], colours()
+        name, role, _ = _LOOKS[entry.kind]
+        box, height = option.rect.adjusted(_INDENT, _PAD, -_PAD, -_PAD), option.fontMetrics.height()
+        painter.save()
+        paint_selection(painter, option)
+        icon(name, role).paint(painter, QRect(option.rect.left() + 7, box.top() + (height - 16) // 2, 16, 16))
+        text, detail = _lines(entry, option.font)
+        for number, line in enumerate(text + detail):
+            painter.setPen(QColor(c.muted if number >= len(text) or role == "muted" else c.text))
+            painter.drawText(box.left(), box.top() + number * height + option.fontMetrics.ascent(), line)
+        if entry.frame:
+            place = QRect(QPoint(), thumbnails.SIZE)
+            image = self._pictures.get(self._model.session, entry.frame.hash)
+            if image is not None and not image.isNull():
+                place.setSize(image.size() / 2)
+            place.moveTopRight(box.topRight())
+            painter.fillRect(place, QColor(c.hover))
+            if image is not None:
+                painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
+                painter.drawImage(place, image)
+            painter.setPen(QColor(c.border))
+            painter.setBrush(Qt.BrushStyle.NoBrush)
+            painter.drawRect(place)
+        painter.restore()
+
+
+class TimelineView(QTableView):
+    def __init__(self, desk: Desk) -> None:
+        super().__init__()
+        self.setObjectName("timeline")
+        self.setAccessibleName("Timeline")
+        self.setAccessibleDescription("Enter opens a line in full")
+        self.setProperty("kind", "plain")
+        self._desk = desk
+        self._model = _Entries(self)
+        self._pictures = thumbnails.Thumbnails(desk, self)
+        self._pictures.arrived.connect(self.viewport().update)
+        self.setModel(self._model)
+        self.setItemDelegate(_Row(self._model, self._pictures))
+        self.setFixedWidth(WIDTH)
+        self.horizontalHeader().hide()
+        self.horizontalHeader().setDefaultSectionSize(_COLUMN)
+        self.verticalHeader().hide()
+        self.setShowGrid(False)
+        self.setTabKeyNavigation(False)
+        self.setSelectionMode(QTableView.SelectionMode.SingleSelection)
+        self.setVerticalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.viewport().setAttribute(Qt.WidgetAttribute.WA_Hover)
+        self.viewport().setCursor(Qt.CursorShape.PointingHandCursor)
+        self.clicked.connect(self._open)
+        self._following = True  # the newest line stays in view until the reviewer scrolls away
+        bar = self.verticalScrollBar()
+        bar.valueChanged.connect(lambda value: setattr(self, "_following", value == bar.maximum()))
+        bar.rangeChanged.connect(lambda _, end: self._following and bar.setValue(end))
+
+    def start_over(self, session: str) -> None:
+        self._pictures.stop()
+        self._model.beginResetModel()
+        self._model.session, self._model.entries = session, []
+        self._model.endResetModel()
+        self._following = True
+
+    def add(self, entry: Entry) -> None:
+        entries = self._model.entries
+        if entry.kind == "action" and entries and entries[-1].kind == "approved":
+            # An approval and what it let run read as one line.
+            approval = entries[-1]
+            detail = " · ".join(filter(None, (approval.text, approval.detail, entry.detail)))
+            entry = entries[-1] = replace(entry, detail=detail, frame=approval.frame)
+            last = self._model.index(len(entries) - 1)
+            self._model.dataChanged.emit(last, last)
+        else:
+            self._model.beginInsertRows(TOP, len(entries), len(entries))
+            entries.append(entry)
+            self._model.endInsertRows()
+        height = sum(map(len, _lines(entry, self.font()))) * self.fontMetrics().height()
+        picture = thumbnails.SIZE.height() if entry.frame else 0
+        self.setRowHeight(len(entries) - 1, max(height, picture) + 2 * _PAD)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter, Qt.Key.Key_Space):
+            self._open(self.currentIndex())
+        elif event.key() in (Qt.Key.Key_Home, Qt.Key.Key_End):
+            self.selectRow(0 if event.key() == Qt.Key.Key_Home else self._model.rowCount() - 1)
+        else:
+            super().keyPressEvent(event)
+
+    def _open(self, index: QModelIndex) -> None:
+        if not index.isValid():
+            return
+        entry, session = self._model.entries[index.row()], self._model.session
+        title = filter(
+            None, (_LOOKS[entry.kind][2], entry.step and f"step {entry.step}", clock_time(entry.at))
+        )
+        caption = "The screen that this was decided on"
+        frames = [StoredFrame(self._desk, session, entry.frame, caption)] if entry.frame else []
+        show_details(self, " · ".join(map(str, title)), f"{entry.text}\n{entry.detail}", *frames)
