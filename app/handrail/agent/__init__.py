@@ -1,0 +1,1 @@
+"""The agent: Agent Framework's computer use behind the `Agent` seam."""

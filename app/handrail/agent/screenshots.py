@@ -1,0 +1,89 @@
+"""How a frame reaches the model: inline, as a hosted file or by address."""
+
+import asyncio
+import contextlib
+from functools import cache
+
+import openai
+from agent_framework import Content
+
+from handrail.agent import functions
+from handrail.agent.scaling import View
+from handrail.domain.errors import HandrailError
+from handrail.domain.pixels import blank
+from handrail.domain.ports import AgentStore
+from handrail.domain.screen import Frame, Size
+from handrail.domain.urls import require_secure
+from handrail.settings.model import Profile
+
+FRAMES_SHOWN = 3
+_DELETES_AT_ONCE = 8
+_AS_IMAGE = {"detail": "original", "openai_content_type": "input_image"}
+
+
+@cache
+def left_out() -> Content:
+    """Stands in for an old frame, since a computer call's result must hold an image."""
+    return Content.from_data(blank(Size(32, 32)).png, "image/png")
+
+
+class Screenshots:
+    def __init__(self, profile: Profile, store: AgentStore, sdk: openai.AsyncOpenAI) -> None:
+        self._profile = profile
+        self._store = store
+        self._sdk = sdk
+        self._sent: dict[str, Content] = {}
+        if profile.screenshots == "uri" and not profile.publisher:
+            raise HandrailError("The agent profile sends screenshots by address but names no publisher.")
+        self._publisher = functions.load(profile.publisher) if profile.screenshots == "uri" else None
+
+    async def content(self, frame: Frame) -> Content:
+        content = self._sent.pop(frame.hash, None) or await self._deliver(frame)
+        # An address may expire and inline data is large, so they are kept only where they save real work.
+        if content.file_id or (not self._profile.store and (self._publisher or View(frame.size).scaled)):
+            self._sent[frame.hash] = content
+        if len(self._sent) > FRAMES_SHOWN:
+            del self._sent[next(iter(self._sent))]
+        return content
+
+    def forget(self) -> None:
+        """After a failure, which a file or address that has lapsed may have caused."""
+        self._sent.clear()
+
+    async def _deliver(self, frame: Frame) -> Content:
+        png, view = self._store.png(frame.hash), View(frame.size)
+        if view.scaled:
+            png = await asyncio.to_thread(view.shrink, png)
+        if self._publisher:
+            address = await functions.run(self._profile.publisher, self._publisher, png)
+            require_secure(str(address), "What the profile's publisher returns")
+            return Content.from_uri(str(address), media_type="image/png", additional_properties=_AS_IMAGE)
+        if self._profile.screenshots == "file":
+            file_id = await self._upload(png)
+            return Content.from_hosted_file(file_id, media_type="image/png", additional_properties=_AS_IMAGE)
+        return Content.from_data(png, "image/png", additional_properties=_AS_IMAGE)
+
+    async def _upload(self, png: bytes) -> str:
+        file = ("screen.png", png, "image/png")
+        if self._profile.provider == "openai":
+            # The expiry covers a crash between the upload and its record.
+            uploaded = await self._sdk.files.create(
+                file=file, purpose="vision", expires_after={"anchor": "created_at", "seconds": 30 * 86_400}
+            )
+        else:
+            uploaded = await self._sdk.files.create(file=file, purpose="assistants")
+        try:
+            self._store.add_upload(uploaded.id)
+        except HandrailError:
+            with contextlib.suppress(openai.APIError):
+                await self._sdk.files.delete(uploaded.id)
+            raise
+        return uploaded.id
+
+
+async def delete_uploads(sdk: openai.AsyncOpenAI, file_ids: list[str]) -> None:
+    for start in range(0, len(file_ids), _DELETES_AT_ONCE):
+        deletes = map(sdk.files.delete, file_ids[start : start + _DELETES_AT_ONCE])
+        for outcome in await asyncio.gather(*deletes, return_exceptions=True):
+            if isinstance(outcome, BaseException) and not isinstance(outcome, openai.NotFoundError):
+                raise outcome
