@@ -1,0 +1,1 @@
+"""Watching a computer, and taking control of it."""
