@@ -86,7 +86,7 @@ class Accounts:
 
     def model_access(
         self, profile: Profile, tenant: Tenant, key: str | None = None, secret: str | None = None
-    ) -> tuple[str, AzureCredential | None]:
+    ) -> tuple[str, Callable[[], AzureCredential] | None]:
         """The key, or else the Entra credential, that the profile's provider takes."""
         if profile.provider != "openai" and not profile.endpoint:
             raise HandrailError("The model's endpoint is not set. Enter it under Settings, Agents.")
@@ -101,7 +101,7 @@ class Accounts:
         account = _account(tenant, secret)
         if account not in self._credentials:
             self._credentials[account] = azure_credential(*account, self._ask)
-        return "", self._credentials[account]
+        return "", lambda: self._credentials[account]
 
     def _sign_in(self, tenant: Tenant, secret: str | None) -> Tokens:
         account = _account(tenant, secret)

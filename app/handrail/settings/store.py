@@ -1,6 +1,7 @@
 """The settings in force: the user's file, then the environment, then the machine-wide file."""
 
 import copy
+import os
 from pathlib import Path
 
 import msgspec
@@ -94,11 +95,18 @@ class SettingsStore:
         return self.load().w365.is_set_up
 
     def rules_path(self) -> Path:
-        """A relative path starts at the folder of the file that gave it."""
-        named = self.load().rules or "rules.toml"
-        if self.fixed("rules"):
-            return self.machine_path.parent / named
-        return self.home / Path(named).expanduser()
+        return self.find_rules(self.load().rules)
+
+    def find_rules(self, named: str) -> Path:
+        """A relative path starts at the folder of the settings that gave it.
+
+        A file that was named must exist, or moving it would silently switch its rules off.
+        """
+        folder = self.machine_path.parent if self.fixed("rules") else self.home
+        path = folder / (named or "rules.toml")
+        if named and not os.path.isfile(path):  # noqa: PTH113 (Path's own raises for some bad paths)
+            raise HandrailError(f"The rules file {path} is missing. Put it back, or change it in Settings.")
+        return path
 
     def _merge(self) -> _Merged:
         own, fixed = read_table(self.path), read_table(self.machine_path)

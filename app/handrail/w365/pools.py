@@ -59,9 +59,6 @@ class GraphPools:
         found = await self._pages(self._base, _Page[WirePool])
         return sorted((each.pool() for each in found), key=lambda pool: pool.plan.name.casefold())
 
-    async def pool(self, pool_id: str) -> Pool:
-        return _decode(await self._request("GET", self._url(pool_id)), WirePool).pool()
-
     async def find(self, name_or_id: str) -> Pool:
         pools = await self.pools()
         found = [pool for pool in pools if pool.id == name_or_id]

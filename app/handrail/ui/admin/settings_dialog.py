@@ -124,6 +124,8 @@ class SettingsDialog(QDialog):
             **general,
         )
         check_settings(settings)
+        if not self._store.fixed("rules"):
+            self._store.find_rules(settings.rules)
         for place, secret in (self._agents.secrets() | self._tenant.secrets()).items():
             await asyncio.to_thread(place.save, secret)
         self._store.save(settings)
