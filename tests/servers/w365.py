@@ -38,6 +38,7 @@ from handrail.domain.keys import key_name
 from handrail.settings.model import Tenant
 from handrail.w365.computer import cloud_pc
 from handrail.w365.tokens import FixedToken
+from tests.servers.loopback import Loopback, json_response
 
 INTEGER, STRING, BOOLEAN = ({"type": kind} for kind in ("integer", "string", "boolean"))
 BUTTON = {"type": "string", "enum": ["Left", "Right", "Middle", "Forward", "Backward"]}
@@ -111,10 +112,6 @@ def image_result(png):
     return {"content": [{"type": "image", "data": msgspec.Raw(b'"%s"' % base64.b64encode(png))}]}
 
 
-def json_response(value, status=200):
-    return web.Response(body=msgspec.json.encode(value), status=status, content_type="application/json")
-
-
 class Call(tuple):
     """Equal to (tool, arguments)."""
 
@@ -136,44 +133,6 @@ class Fault:
 
 class RpcError(Exception):
     pass
-
-
-class Loopback:
-    """An aiohttp server on its own thread. Subclasses give `routes()`."""
-
-    tls = None
-
-    def __enter__(self):
-        self._loop = asyncio.new_event_loop()
-        self._thread = threading.Thread(target=self._loop.run_forever, daemon=True)
-        self._thread.start()
-        asyncio.run_coroutine_threadsafe(self._start(), self._loop).result()
-        return self
-
-    async def _start(self):
-        app = web.Application(client_max_size=4 * 2**20)
-        app.add_routes(self.routes())
-        self._runner = web.AppRunner(app, access_log=None, shutdown_timeout=0.05)
-        await self._runner.setup()
-        await web.TCPSite(self._runner, "127.0.0.1", 0, ssl_context=self.tls, backlog=512).start()
-        self.url = f"{'https' if self.tls else 'http'}://127.0.0.1:{self._runner.addresses[0][1]}"
-
-    def hang_up(self):
-        """Close every open connection, as a server does with idle ones."""
-
-        async def close():
-            for connection in self._runner.server.connections:
-                connection.force_close()
-            await asyncio.sleep(0.01)
-
-        asyncio.run_coroutine_threadsafe(close(), self._loop).result()
-
-    def __exit__(self, *_):
-        if not self._loop.is_closed():
-            asyncio.run_coroutine_threadsafe(self._runner.cleanup(), self._loop).result()
-            self._loop.call_soon_threadsafe(self._loop.stop)
-            self._thread.join()
-            self._loop.close()
 
 
 class W365Server(Loopback):

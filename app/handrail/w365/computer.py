@@ -1,6 +1,7 @@
 """A Cloud PC, or the local computer, behind the engine's `Computer` seam."""
 
 import asyncio
+import re
 import struct
 import time
 from typing import Any
@@ -15,6 +16,7 @@ from handrail.settings.model import Tenant
 from handrail.w365 import mapping, toolbox, tree, viewer
 from handrail.w365.direct import Direct
 from handrail.w365.gateway import Gateway
+from handrail.w365.http import TokenRefused, lost
 from handrail.w365.link import Link, Place
 from handrail.w365.mapping import Scale, ToolCall
 from handrail.w365.mcp import Result, ToolInfo
@@ -57,14 +59,23 @@ class _CloudPc:
 
     async def check_out(self, key: str, progress: Progress) -> Lease:
         progress("Reserving a computer…")
-        place = await self._link.reserve(key)
-        self._use(place, proven=False)
+        try:
+            place = await self._link.reserve(key)
+            self._use(place, proven=False)
+            frame = await self._first_frame(progress)
+        except TokenRefused as error:  # it has never worked, so waiting will not help
+            raise HandrailError(str(error)) from None
+        self._leased = True
+        return Lease(place.session_id, place.computer_url, frame)
+
+    async def _first_frame(self, progress: Progress) -> Size:
         deadline, pause, said = time.monotonic() + READY_SECONDS, 0.02, ""
         while True:
             try:
                 await self._get_ready()
-                frame = _png_size(await self.screenshot())
-                break
+                return _png_size(await self.screenshot())
+            except TokenRefused:
+                raise
             except Unavailable as error:
                 if time.monotonic() > deadline:
                     raise Unavailable(f"The computer was not ready in {READY_SECONDS} seconds.") from error
@@ -72,8 +83,6 @@ class _CloudPc:
                     progress(said := str(error))
                 await asyncio.sleep(min(error.retry_after or pause, 5))
                 pause = min(pause * 1.5, 1)
-        self._leased = True
-        return Lease(place.session_id, place.computer_url, frame)
 
     async def attach(self, lease: Lease) -> None:
         self._use(Place(lease.session_id, lease.computer_url), proven=True)
@@ -165,7 +174,7 @@ class _CloudPc:
                     raise OutcomeUnknown(f"Only part of the text was typed. {error}") from None
                 raise
             if result.is_error:
-                raise HandrailError(_refusal(name, result.text))
+                raise _refusal(name, result.text)
 
     async def viewer_access(self) -> ViewerAccess:
         if self._place is None:
@@ -173,10 +182,12 @@ class _CloudPc:
         return await viewer.viewer_access(self._tenant, self._tokens, self._place.computer_url)
 
 
-def _refusal(tool: str, reason: str) -> str:
+def _refusal(tool: str, reason: str) -> HandrailError:
+    if re.search(r"timed? ?out", reason, re.IGNORECASE):  # passed on by something that stopped waiting
+        return lost(toolbox.only_reads(tool), "The computer did not finish the action in time.")
     if tool not in _KEYBOARD:
-        return f"The computer refused the action: {reason[:300]}"
+        return HandrailError(f"The computer refused the action: {reason[:300]}")
     # The reason may quote the keys.
     if "unknown key" in reason.lower():
-        return "The computer does not know one of those keys."
-    return "The computer refused the keyboard input."
+        return HandrailError("The computer does not know one of those keys.")
+    return HandrailError("The computer refused the keyboard input.")

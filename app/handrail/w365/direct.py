@@ -12,7 +12,7 @@ import msgspec
 from handrail.domain.errors import ComputerGone, HandrailError, OutcomeUnknown, Unavailable
 from handrail.domain.urls import require_secure
 from handrail.settings.model import Tenant
-from handrail.w365.http import Http, Reply, Unreachable
+from handrail.w365.http import Http, Reply, TokenRefused, Unreachable
 from handrail.w365.link import POOL_FULL, Place, as_uuid, evicted, pool_full, with_quick_retries
 from handrail.w365.mcp import Mcp, Result, ToolInfo
 from handrail.w365.tokens import Audience, Tokens
@@ -137,9 +137,7 @@ class Direct:
 
     def _refusal(self, reply: Reply, what: str) -> HandrailError:
         if reply.status == 401:
-            return HandrailError(
-                "Windows 365 did not accept the token. It is wrong, has expired or is for another service."
-            )
+            return TokenRefused()
         if reply.status == 403:
             return self._untrusted()
         if reply.status >= 500 or reply.status in (408, 429):

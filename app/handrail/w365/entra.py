@@ -1,6 +1,7 @@
 """Each way of signing in to Microsoft Entra. It blocks and is slow to import, so `tokens` uses a thread."""
 
 import json
+import ssl
 import time
 from collections.abc import Callable
 from datetime import datetime
@@ -9,6 +10,7 @@ from typing import Any, Literal
 
 import msal
 import requests
+import truststore
 from azure import identity
 from azure.core.credentials import TokenCredential
 from azure.core.exceptions import AzureError, ServiceRequestError, ServiceResponseError
@@ -17,7 +19,6 @@ from requests.adapters import HTTPAdapter
 
 from handrail.domain.errors import HandrailError, Unavailable
 from handrail.settings.model import Tenant
-from handrail.w365.http import tls_context
 
 Actor = Literal["self", "agent", "agent user"]
 
@@ -33,14 +34,19 @@ class _Busy(Exception):
 class _Adapter(HTTPAdapter):
     """The system's trust store, a time limit, and no redirect for a secret to follow."""
 
+    def __init__(self) -> None:
+        self._tls = truststore.SSLContext(ssl.PROTOCOL_TLS_CLIENT)  # its own, since urllib3 alters it
+        super().__init__()
+
     def init_poolmanager(self, *args: Any, **options: Any) -> None:
-        super().init_poolmanager(*args, **options, ssl_context=tls_context())
+        super().init_poolmanager(*args, **options, ssl_context=self._tls)
 
     def proxy_manager_for(self, proxy: str, **options: Any) -> Any:
-        return super().proxy_manager_for(proxy, **options, ssl_context=tls_context())
+        return super().proxy_manager_for(proxy, **options, ssl_context=self._tls)
 
     def send(self, request: requests.PreparedRequest, *args: Any, **options: Any) -> requests.Response:
-        response = super().send(request, *args, **(options | {"timeout": _SECONDS}))
+        options["timeout"] = _SECONDS
+        response = super().send(request, *args, **options)
         if response.is_redirect:
             raise HandrailError("The authority redirects elsewhere. Check its address in Settings.")
         if response.status_code == 429 or response.status_code >= 500:
@@ -72,8 +78,6 @@ class Entra:
             if _is_passing(error):
                 raise Unavailable("Microsoft Entra cannot be reached, or is busy.") from None
             reason = str(error).strip().partition("\n")[0].removeprefix("Authentication failed: ")
-            if self._secret:
-                reason = reason.replace(self._secret, "…")
             raise HandrailError(f"Sign-in failed: {reason[:400].strip()}") from None
 
     def _own_token(self, scope: str, forced: bool) -> tuple[str, float]:

@@ -8,9 +8,9 @@ from urllib.parse import quote, urlsplit
 
 from handrail.domain.errors import ComputerGone, HandrailError, OutcomeUnknown, PoolFull, Unavailable
 from handrail.settings.model import Tenant
-from handrail.w365.http import Http, Reply
+from handrail.w365.http import Http, Reply, lost
 from handrail.w365.link import POOL_FULL, Place, as_uuid, evicted, pool_full, with_quick_retries
-from handrail.w365.mcp import Mcp, Result, ToolInfo
+from handrail.w365.mcp import SECONDS, Mcp, Result, ToolInfo
 from handrail.w365.tokens import Audience, Tokens
 
 _URL = "https://agent365.svc.cloud.microsoft/agents/{tenant}servers/mcp_W365ComputerUse"
@@ -105,7 +105,7 @@ class Gateway:
 
     async def state(self) -> str:
         """With no status, the first call to the computer is the proof."""
-        match (await self.call(_DETAILS, {}, repeatable=True, seconds=30)).json():
+        match (await self.call(_DETAILS, {}, repeatable=True, seconds=SECONDS)).json():
             case {"status": "Waiting" | "Live" as status}:
                 return str(status)
         return "Ready"
@@ -115,14 +115,21 @@ class Gateway:
 
     async def call(self, name: str, arguments: dict[str, Any], *, repeatable: bool, seconds: float) -> Result:
         aimed = arguments | {"sessionId": self._session_id}
-        result = await self._mcp.call(name, aimed, repeatable=repeatable, seconds=seconds)
+        try:
+            result = await self._mcp.call(name, aimed, repeatable=repeatable, seconds=seconds)
+        except ComputerGone:
+            await self._raise_if_gone(name)
+            raise lost(repeatable, "The computer had a fault while it was working.") from None
         if _says_gone(result):
-            if name in (_DETAILS, "get_screen_size"):
-                raise evicted()
-            # A web page can say "session expired" too, so ask a tool that quotes no page.
-            with contextlib.suppress(Unavailable):
-                await self.call("get_screen_size", {}, repeatable=True, seconds=seconds)
+            await self._raise_if_gone(name)
         return result
+
+    async def _raise_if_gone(self, said_by: str) -> None:
+        """A web page can say "session expired" too, so only a tool that quotes no page is believed."""
+        if said_by in (_DETAILS, "get_screen_size"):
+            raise evicted() from None
+        with contextlib.suppress(Unavailable):
+            await self.call("get_screen_size", {}, repeatable=True, seconds=SECONDS)
 
     async def release(self, key: str, session_id: str | None) -> None:
         await self._finish_starting()

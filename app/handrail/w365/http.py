@@ -32,6 +32,15 @@ class Unreachable(Unavailable):
     """No connection was made, so nothing was sent."""
 
 
+class TokenRefused(Unavailable):
+    """A 401, even after renewal."""
+
+    def __init__(self) -> None:
+        super().__init__(
+            "Windows 365 did not accept the token. It is wrong, has expired or is for another service."
+        )
+
+
 @dataclass(frozen=True)
 class Reply:
     status: int
@@ -61,8 +70,13 @@ def _timestamp(http_date: str) -> float:
     return parsedate_to_datetime(http_date).timestamp()
 
 
+def lost(repeatable: bool, sentence: str) -> HandrailError:
+    """The error for a request that may have been carried out."""
+    return Unavailable(sentence) if repeatable else OutcomeUnknown(sentence)
+
+
 @functools.cache
-def tls_context() -> ssl.SSLContext:
+def _tls_context() -> ssl.SSLContext:
     """Trusts what the operating system trusts, a company's own authorities included."""
     return truststore.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
 
@@ -81,7 +95,7 @@ def client(host: str) -> httpx.AsyncClient:
     """A client for one host. It follows no redirect."""
     try:
         return httpx.AsyncClient(
-            verify=tls_context(),
+            verify=_tls_context(),
             proxy=_proxy(host),
             trust_env=False,
             limits=httpx.Limits(keepalive_expiry=KEEP_ALIVE_SECONDS),
@@ -129,7 +143,10 @@ class Http:
         not `repeatable`.
         """
         require_secure(url, f"The address of {self._service}")
-        body = None if json is None else msgspec.json.encode(json)
+        try:
+            body = None if json is None else msgspec.json.encode(json)
+        except UnicodeError:
+            raise HandrailError("The text holds a broken character, so it was not sent.") from None
         fields = {**({"Content-Type": "application/json"} if body else {}), **(headers or {})}
 
         async def send(token: Token) -> Reply:
@@ -156,7 +173,6 @@ class Http:
         read: BodyReader,
         repeatable: bool,
     ) -> Reply:
-        lost = Unavailable if repeatable else OutcomeUnknown
         too_large = (HandrailError if repeatable else OutcomeUnknown)(
             f"The reply from {self._service} is larger than {REPLY_BYTES // 2**20} MB."
         )
@@ -179,9 +195,11 @@ class Http:
             advice = "Its certificate is not trusted." if untrusted else "Check the address and the network."
             raise Unreachable(f"Handrail cannot reach {self._service} at {host}. {advice}") from None
         except (TimeoutError, httpx.TimeoutException):
-            raise lost(f"No answer came from {self._service} within {seconds:.0f} seconds.") from None
+            raise lost(
+                repeatable, f"No answer came from {self._service} within {seconds:.0f} seconds."
+            ) from None
         except (httpx.HTTPError, OSError):
-            raise lost(f"The connection to {self._service} broke before it answered.") from None
+            raise lost(repeatable, f"The connection to {self._service} broke before it answered.") from None
 
     async def close(self) -> None:
         while self._clients:

@@ -10,6 +10,7 @@ import stamina
 
 from handrail.domain.errors import ComputerGone, PoolFull, Unavailable
 from handrail.domain.value import Value
+from handrail.w365.http import TokenRefused
 from handrail.w365.mcp import Result, ToolInfo
 
 T = TypeVar("T")
@@ -70,8 +71,10 @@ def evicted() -> ComputerGone:
     )
 
 
-def _worth_retrying(error: Exception) -> bool:
-    return isinstance(error, Unavailable) and not isinstance(error, PoolFull) and not error.retry_after
+def _worth_retrying(error: BaseException) -> bool:
+    return isinstance(error, Unavailable) and not (
+        isinstance(error, PoolFull | TokenRefused) or error.retry_after
+    )
 
 
 async def with_quick_retries(request: Callable[[], Awaitable[T]]) -> T:

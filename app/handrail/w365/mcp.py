@@ -2,8 +2,10 @@
 
 import asyncio
 import contextlib
+import functools
 import itertools
 import json
+import re
 from collections.abc import AsyncIterator, Callable
 from importlib.metadata import PackageNotFoundError, version
 from typing import Any, Generic, TypeVar
@@ -11,8 +13,8 @@ from typing import Any, Generic, TypeVar
 import httpx
 import msgspec
 
-from handrail.domain.errors import HandrailError, OutcomeUnknown, Unavailable
-from handrail.w365.http import Http, Reply, whole_body
+from handrail.domain.errors import HandrailError, Unavailable
+from handrail.w365.http import Http, Reply, TokenRefused, lost, whole_body
 
 T = TypeVar("T")
 
@@ -43,11 +45,9 @@ class Result(msgspec.Struct, rename="camel"):
     def json(self) -> Any:
         """The first JSON object or array, or None. The gateway puts other lines around it."""
         text = self.text
-        starts = itertools.accumulate((len(line) + 1 for line in text.split("\n", 4)), initial=0)
-        for start in starts:
-            if text.startswith(("{", "["), start):
-                with contextlib.suppress(ValueError, RecursionError):
-                    return json.JSONDecoder().raw_decode(text, start)[0]
+        if start := re.search(r"^ *[{\[]", text, re.MULTILINE):
+            with contextlib.suppress(ValueError, RecursionError):
+                return json.JSONDecoder().raw_decode(text, start.end() - 1)[0]
         return None
 
 
@@ -84,6 +84,7 @@ class _Answer(_Head, Generic[T]):
     error: _Fault | None = None
 
 
+@functools.cache
 def _own_version() -> str:
     try:
         return version("handrail")
@@ -207,11 +208,11 @@ class Mcp:
         if error := self._explain(reply):
             raise error
         if reply.status == 401:
-            raise Unavailable("The computer did not accept the sign-in. Its token may have expired.")
+            raise TokenRefused
         if reply.status in (429, 503):
             raise Unavailable("The computer is busy or not ready.", reply.retry_after)
         if reply.status >= 500 or reply.status == 408:
-            raise _lost(repeatable, f"The computer's service had a fault (HTTP {reply.status}).")
+            raise lost(repeatable, f"The computer's service had a fault (HTTP {reply.status}).")
         raise HandrailError(f"The computer's service refused the request (HTTP {reply.status}).")
 
     def _parse(self, reply: Reply, asked: dict[str, Any], shape: type[T], repeatable: bool) -> T | _Fault:
@@ -223,14 +224,10 @@ class Mcp:
         if answer.error and answer.error.code in _NOT_RUN:
             return answer.error
         if answer.error:
-            raise self._explain(reply) or _lost(repeatable, "The computer had a fault while it was working.")
+            raise self._explain(reply) or lost(repeatable, "The computer had a fault while it was working.")
         if answer.result is None or str(answer.id) != str(asked["id"]):
-            raise _lost(repeatable, "The computer's reply was broken or cut short.")
+            raise lost(repeatable, "The computer's reply was broken or cut short.")
         return answer.result
-
-
-def _lost(repeatable: bool, sentence: str) -> HandrailError:
-    return Unavailable(sentence) if repeatable else OutcomeUnknown(sentence)
 
 
 def _accepted(answer: T | _Fault) -> T:
