@@ -57,7 +57,7 @@ class Credential:
 
 
 class Rig:
-    def __init__(self, model, *, screen=SCREEN, tools=(), key=None, **profile):
+    def __init__(self, model, /, *, screen=SCREEN, tools=(), key=None, **profile):
         self.model, self.screen, self.tools = model, screen, tools
         provider = profile.get("provider", "openai")
         project = f"{model.origin}/api/projects/finance"

@@ -21,6 +21,7 @@ import base64
 import itertools
 import json
 import threading
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from aiohttp import web
@@ -114,7 +115,7 @@ class Refused(Exception):
 @dataclass
 class Request:
     path: str
-    headers: dict
+    headers: Mapping
     body: dict
     size: int
     depth: int = 0  # how many replies this conversation has had, if it is stored
@@ -231,7 +232,7 @@ class ResponsesServer:
 
     async def _respond(self, http):
         raw = await http.read()
-        request = Request(http.path_qs, dict(http.headers), json.loads(raw), len(raw))
+        request = Request(http.path_qs, http.headers, json.loads(raw), len(raw))
         self.attempts += 1
         self._validate(request)
         reply = self._faults.pop(0) if self._faults else self._next_reply(request)

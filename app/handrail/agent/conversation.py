@@ -1,6 +1,7 @@
 """One session's streamed, checkpointed workflow, moved on by one model reply at a time."""
 
 import sys
+import warnings
 from collections.abc import Collection, Mapping
 from typing import Any
 
@@ -21,6 +22,9 @@ from handrail.agent.wire import Wire
 from handrail.domain.errors import CheckpointLost
 from handrail.domain.ports import AgentStore, Progress, Reply, Tool, Turn
 from handrail.settings.model import Profile
+
+# The versions are pinned for this reason, and a reviewer can do nothing about it.
+warnings.filterwarnings("ignore", message=r"\[(COMPUTER_USE|FOUNDRY_PREVIEW_TOOLS)\]")
 
 
 class Conversation:

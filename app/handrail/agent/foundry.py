@@ -17,7 +17,7 @@ class _Client(KeepsInvalidCalls, FoundryChatClient):
 
 def client(model: str, endpoint: str, credential: AsyncTokenCredential, options: dict[str, Any]) -> object:
     class Project(AIProjectClient):
-        def get_openai_client(self, **_: Any) -> AsyncOpenAI:
+        def get_openai_client(self, agent_name: str | None = None, **kwargs: Any) -> AsyncOpenAI:
             return super().get_openai_client(**options)
 
     return _Client(model=model, project_client=Project(endpoint, credential))

@@ -17,7 +17,7 @@ reviewer's reason, or ask.
 combinations. A drag goes straight from its first point to its last.
 - If you need a fact or a choice, call ask_reviewer rather than guess. For a sign-in, a one-time code or a \
 CAPTCHA, call request_takeover. Never ask for a password in a message.
-- A reply with no call ends the task. Check the screen first, then say plainly what was done and what was not.\
+- A reply with no call ends the task. Check the screen first, then say what was done and what was not.\
 """
 
 

@@ -39,7 +39,7 @@ def _notes(turn: Turn) -> list[str]:
 
 
 def prompt(turn: Turn) -> list[Message]:
-    return _from_user(_notes(turn) or ["Go on."], turn.frame and _reference(turn.frame))
+    return _from_user(_notes(turn) or ["Go on."], _reference(turn.frame) if turn.frame else None)
 
 
 def answers(turn: Turn) -> dict[str, Content]:

@@ -17,10 +17,9 @@ from handrail.agent.calls import KeepsInvalidCalls
 from handrail.domain.errors import HandrailError
 from handrail.domain.screen import Size
 from handrail.domain.urls import is_loopback, require_secure
-from handrail.settings.model import Profile
+from handrail.settings.model import OPENAI_ENDPOINT, Profile
 
 REPLY_BYTES = 16 * 2**20
-_OPENAI = "https://api.openai.com/v1"
 _TIMEOUT = httpx2.Timeout(300, connect=15)  # a model may think for minutes between two events
 
 
@@ -96,7 +95,7 @@ def connect(
         raise HandrailError("The API key holds characters that no key has. Paste it again in the settings.")
     if profile.provider != "openai" and not profile.endpoint:
         raise HandrailError("The agent profile needs the address of its Azure resource or Foundry project.")
-    endpoint = require_secure(profile.endpoint or _OPENAI, "The model's endpoint").rstrip("/")
+    endpoint = require_secure(profile.endpoint or OPENAI_ENDPOINT, "The model's endpoint").rstrip("/")
     credential = None
     if profile.provider == "openai":
         if not key:

@@ -17,7 +17,7 @@ _BUILT_IN: dict[str, tuple[type[Ask], str, str]] = {
     "request_takeover": (
         AskTakeover,
         "reason",
-        "Ask the reviewer to take control of the computer, as for a sign-in, and wait until they hand it back.",
+        "Ask the reviewer to take control of the computer, as for a sign-in, and wait to get it back.",
     ),
 }
 
