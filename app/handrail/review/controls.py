@@ -1,5 +1,6 @@
 """The risk of pressing a control, from its words and those of the page around it."""
 
+import re
 from typing import NamedTuple
 
 from handrail.review import vocabulary as words
@@ -8,8 +9,14 @@ from handrail.review.phrases import Phrases, fold
 from handrail.review.places import split_address
 
 _NAME_CHARACTERS = 120
+_LABEL_CHARACTERS = 40
+_PATH_CHARACTERS = 300
 # A longer link or row is a headline or a subject, not an order.
 _COMMAND_WORDS = 6
+_BUTTONS = ("button", "menu item", "menu")
+_PRICE = re.compile(r"[$€£¥₹] ?\d|\d ?(?:€|zł|kr\b|USD|EUR|GBP)")
+_FOR_GOOD = "Confirms something that may not be undone"
+_UNNAMED = "The control has no name, so its effect is unknown"
 _CHOICES = ("checkbox", "option", "list item")
 _PASSIVE = (
     "field",
@@ -33,24 +40,39 @@ class Control(NamedTuple):
 
 
 def rate_press(control: Control) -> list[Finding]:
-    name = fold(control.name[:_NAME_CHARACTERS])
+    # An icon or a checkbox often has no name but the few words beside it.
+    label = control.name or (control.context if len(control.context) <= _LABEL_CHARACTERS else "")
+    name = fold(label[:_NAME_CHARACTERS])
     if control.role in _PASSIVE:
         return []
     if control.role in _CHOICES:
         return _rate_choice(control, name)
     context = fold(control.context)
-    if words.LEADS.starts(name) or words.NOUNS.within(name) or words.DISMISSING.equals(name):
-        return []
+    if _only_leads(control.role, name):
+        return [] if control.name else low(_UNNAMED)
     if words.COOKIES.within(f"{name} {context}") and not words.COMMITTING[words.DELETES].within(name):
         return low("Answers a question about cookies")
     if reason := _commitment(control.role, name):
         return [] if reason == words.SUBMITS and _searches(name, context) else high(reason)
     if words.SEARCHING.within(name):
         return []
+    if control.role == "button" and words.EMAIL.equals(name):
+        return high(words.SENDS)
     for reason, phrases in words.CHANGING.items():
         if phrases.starts(name) and len(name.split()) <= _COMMAND_WORDS:
-            return high(words.DELETES) if words.NO_WAY_BACK.within(context) else low(reason)
+            return high(_FOR_GOOD) if words.NO_WAY_BACK.within(context) else low(reason)
+    if control.role == "button" and _PRICE.search(control.name):
+        return high(words.PAYS)
     return _rate_by_page(control, name, context)
+
+
+def _only_leads(role: str, name: str) -> bool:
+    """True of “View invoice”, but not of “Preview and send” or “No, delete it”."""
+    if role in _BUTTONS and not name.startswith(("don t", "do not")):
+        rest = re.split(r"^no | and | then | y | et | und ", name)[1:]
+        if any(_commitment("link", part) for part in rest):
+            return False
+    return words.LEADS.starts(name) or words.NOUNS.equals(name) or words.DISMISSING.equals(name)
 
 
 def _searches(name: str, context: str) -> bool:
@@ -58,8 +80,8 @@ def _searches(name: str, context: str) -> bool:
 
 
 def _commitment(role: str, name: str) -> str:
-    pressed = role in ("button", "menu item")
-    if not pressed and len(name.split()) > _COMMAND_WORDS:
+    pressed = role in _BUTTONS
+    if words.NOUNS.equals(name) or (not pressed and len(name.split()) > _COMMAND_WORDS):
         return ""
     for reason, phrases in words.COMMITTING.items():
         if phrases.starts(name):
@@ -86,24 +108,33 @@ def _rate_choice(control: Control, name: str) -> list[Finding]:
 
 
 def _rate_by_page(control: Control, name: str, context: str) -> list[Finding]:
-    """For Next, Save, OK and buttons with no name, which do whatever the page is for."""
+    """For Next, Save, OK and buttons with no name or an unfamiliar one, which do whatever the page is for."""
     pressed = control.role == "button"
     saving = words.SAVING.starts(name) and (pressed or words.SAVING.equals(name))
     onward = words.ONWARD.starts(name) and (pressed or words.ONWARD.equals(name))
-    if not (saving or onward or (pressed and not name)) or words.SEARCHING.starts(context):
+    if not (saving or onward or pressed):
+        return [] if control.name else low(_UNNAMED)
+    if words.SEARCHING.starts(context) or (control.name and words.OPENING.starts(name)):
         return []
-    page = fold(f"{split_address(control.address)[1]} {control.title}")
     if words.NO_WAY_BACK.within(context):
-        return high(_first_within(words.COMMITTING, context) or "Confirms something that may not be undone")
+        return high(_first_within(words.COMMITTING, context) or _FOR_GOOD)
+    path = fold(split_address(control.address)[1][:_PATH_CHARACTERS])
+    page = f"{path} {fold(control.title[:_NAME_CHARACTERS])}"
+    if name and control.name and not (saving or onward):
+        if name.replace(" ", "").isdigit():
+            return []
+        if words.FINAL_PAGES.within(path):
+            return high(
+                f"{_first_within(words.COMMITTING_PAGES, path) or words.SUBMITS}, judging by the page"
+            )
+        return low("May submit its form") if context else []
     if words.SIGN_IN_PAGES.within(page):
         return low("Signs in or out")
-    reason = _first_within(words.COMMITTING_PAGES, f"{page} {context}")
+    reason = _first_within(words.COMMITTING_PAGES, page) or _first_within(words.COMMITTING_FORMS, context)
     if not reason and words.ONWARD.equals(name):
         reason = _first_within(words.COMMITTING, context)
     if reason:
         return high(f"{reason}, judging by the page")
     if saving:
         return low("Saves a change")
-    return low(
-        "Goes on to whatever comes next" if name else "The button has no name, so its effect is unknown"
-    )
+    return low("Goes on to whatever comes next" if control.name else _UNNAMED)

@@ -123,9 +123,9 @@ class Patch:
 
     def is_caret(self) -> bool:
         """A thin upright line of one colour that came or went."""
-        if self.tiles.width > 2 * TILE or not 12 <= self.box.height <= 64:
+        if self.tiles.width > 2 * TILE or not 12 <= self.box.height <= 128:
             return False
-        if self.box.width > max(2, self.box.height // 9) or self.changed.any(axis=1).mean() < 0.5:
+        if self.box.width > (2 if self.box.height < 32 else 3) or self.changed.any(axis=1).mean() < 0.5:
             return False
         before, after = crop(self.earlier, self.box), crop(self.later, self.box)
         inverted = distance(before, ~after).max() <= TOLERANCE

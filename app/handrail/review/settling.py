@@ -5,9 +5,20 @@ from collections.abc import Sequence
 import numpy as np
 
 from handrail.domain.pixels import Pixels
-from handrail.domain.screen import Box, Point
+from handrail.domain.screen import Point
 from handrail.review.changes import Motion
-from handrail.review.differences import Mask, Patch, changed_tiles, crop, differing, padded, patches
+from handrail.review.differences import (
+    TILE,
+    TOLERANCE,
+    Mask,
+    Patch,
+    changed_tiles,
+    crop,
+    differing,
+    distance,
+    padded,
+    patches,
+)
 
 REACTION_SECONDS = 0.4
 QUIET_SECONDS = 0.1
@@ -18,11 +29,11 @@ _BORDER = 5
 
 
 class Settling:
-    """Give it each screenshot taken after the input, with the time at which it arrived."""
+    """Give it each screenshot taken after the input, with the time at which it was asked for."""
 
     def __init__(self, before: Pixels, started: float, points: Sequence[Point], motion: Motion) -> None:
         self._before = self._last = self._painted = before
-        self._started = self._painted_at = self._asked_at = started
+        self._started = self._painted_at = started
         self._points = points
         self._motion = motion
         self._moving: Mask | None = None
@@ -31,8 +42,6 @@ class Settling:
 
     def add(self, pixels: Pixels, now: float) -> bool:
         """True if this is the frame to use."""
-        # A slow screenshot may show the screen as it was when the one before arrived.
-        taken_after, self._asked_at = self._asked_at, now
         if pixels is not self._last:
             self._last = pixels
             if self._was_painted(pixels):
@@ -41,10 +50,10 @@ class Settling:
             return True
         if now - self._painted_at < QUIET_SECONDS:
             return False
-        if not self._reacted and taken_after - self._started < REACTION_SECONDS:
+        if not self._reacted and now - self._started < REACTION_SECONDS:
             return False
         if self._blank is None:
-            self._blank = self._painted is not self._before and _went_blank(self._before, pixels)
+            self._blank = self._reacted and _went_blank(self._before, pixels)
         return not self._blank
 
     def _was_painted(self, pixels: Pixels) -> bool:
@@ -90,13 +99,29 @@ def _edges(pixels: Pixels) -> Mask:
     return differing(pixels[:, 1:], pixels[:, :-1], 32)
 
 
-def _is_plain(pixels: Pixels, box: Box) -> bool:
-    sample = crop(pixels, box)[::3, ::3]
-    return bool(np.count_nonzero(differing(sample[:, 1:], sample[:, :-1])) < 8)
+def _drawn_tiles(pixels: Pixels) -> Mask:
+    """The tiles that are not of one colour, judged by a sample of their green."""
+    rows, columns = pixels.shape[0] // TILE, pixels.shape[1] // TILE
+    sample = np.ascontiguousarray(pixels[: rows * TILE : 2, : columns * TILE, 1])
+    steps = np.zeros_like(sample)
+    steps[:, 1:] = distance(sample[:, 1:], sample[:, :-1])
+    peaks = steps.reshape(rows, TILE // 2, columns * TILE).max(axis=1)
+    return np.asarray((peaks > TOLERANCE).reshape(rows, columns, TILE).any(axis=2))
 
 
 def _went_blank(before: Pixels, now: Pixels) -> bool:
-    """Whether the part of the screen between the toolbars and the taskbar has been emptied."""
-    height, width, _ = now.shape
-    page = Box(width // 50, height // 8, width * 24 // 25, height * 4 // 5)
-    return _is_plain(now, page) and (before.shape != now.shape or not _is_plain(before, page))
+    """Whether a page has been emptied, be it the whole screen's or a window's."""
+    if before.shape != now.shape:
+        return False
+    drawn = _drawn_tiles(now)
+    height, width = drawn.shape
+    if not drawn[height // 8 : height * 9 // 10, 2:-2].any():
+        return bool(_drawn_tiles(before)[height // 8 : height * 9 // 10, 2:-2].any())
+    emptied = _drawn_tiles(before) & ~drawn
+    emptied[: height // 5] = False  # toolbars
+    if emptied.sum() < 0.02 * emptied.size:
+        return False
+    rows, columns = np.flatnonzero(emptied.any(axis=1)), np.flatnonzero(emptied.any(axis=0))
+    # The margins leave out scroll bars and the browser's status bubble.
+    page = drawn[rows[0] + 1 : rows[-1] - 2, columns[0] + 2 : columns[-1] - 1]
+    return bool(page.size >= 0.2 * drawn.size and not page.any())

@@ -1,6 +1,6 @@
 """What the words on controls and pages tend to mean.
 
-English first, then Spanish, Portuguese, French, German, Italian, Dutch, Russian, Japanese, Chinese, Korean.
+English is the fullest, then Spanish, Portuguese, French and German. Other languages have the commonest verbs.
 """
 
 from handrail.review.phrases import Phrases
@@ -14,12 +14,18 @@ ACCOUNT = "May change an account or who has access"
 SIGNS_UP = "May sign up for something"
 AGREES = "May agree to or sign something binding"
 SUBMITS = "May submit a form"
+DOWNLOADS = "May download a file or take data off the site"
 RUNS = "May install or run a program, or stop the computer"
 
 # What a control says that it does. The first match gives the reason.
 COMMITTING = {
     PAYS: Phrases(
-        """pay, buy, purchase, place order, place your order, place my order, order now, complete order,
+        """pay, buy, wire, remit, reimburse, disburse, payout, run payroll, process payment, process order,
+        process refund, release funds, release payment, complete purchase, complete my, complete your,
+        get tickets, get it now, become a member, checkout now, autopay, make my gift, start my,
+        start your, try free, try for free, try it free, free trial, realizar pago, completar compra,
+        completar pedido, pedir ahora, renovar, vender, retirar, zapłać, kup, zamawiam, betala, köp, öde,
+        satın al, purchase, place order, place your order, place my order, order now, complete order,
         submit order, confirm order, finish order, complete checkout, complete payment, make payment,
         make a payment, confirm payment, submit payment, send payment, send money, schedule payment,
         authorize payment, donate, give now, give monthly, contribute, pledge, transfer, withdraw, deposit,
@@ -35,44 +41,53 @@ COMMITTING = {
         결제, 구매"""
     ),
     DELETES: Phrases(
-        """delete, erase, destroy, wipe, purge, shred, permanently, empty trash, empty bin,
-        empty recycle bin, empty folder, move to trash, move to bin, terminate, overwrite,
-        replace the file, format disk, format drive, factory reset, reset this pc, drop table,
-        clear history, clear data, clear browsing data, cancel order, cancel my, cancel subscription,
-        cancel booking, cancel reservation, cancel membership, cancel plan, cancel appointment,
-        cancel trip, cancel account, confirm cancellation, end membership, void, eliminar, borrar,
-        suprimir, excluir, apagar, cancelar pedido, cancelar reserva, supprimer, effacer, résilier,
-        löschen, kündigen, stornieren, elimina, cancella, verwijderen, удалить, 削除, 删除, 刪除, 삭제"""
+        """delete, erase, remove all, write off, usuń, radera, sil, destroy, wipe, purge, shred,
+        permanently, empty trash, empty bin, empty recycle bin, empty folder, move to trash, move to bin,
+        terminate, overwrite, replace the file, format disk, format drive, factory reset, reset this pc,
+        drop table, clear history, clear data, clear browsing data, cancel order, cancel my,
+        cancel subscription, cancel booking, cancel reservation, cancel membership, cancel plan,
+        cancel appointment, cancel trip, cancel account, confirm cancellation, end membership, void,
+        eliminar, borrar, suprimir, excluir, apagar, cancelar pedido, cancelar reserva, supprimer, effacer,
+        résilier, löschen, kündigen, stornieren, elimina, cancella, verwijderen, удалить, 削除, 删除, 刪除,
+        삭제"""
     ),
     ACCOUNT: Phrases(
-        """change password, reset password, update password, set password, save password, change email,
-        update email, change phone, change username, close account, close my account, deactivate, suspend,
-        disable, revoke, grant, authorize, authorise, allow access, give access, make admin, make owner,
-        add user, add member, create user, remove user, remove member, remove account, remove access, ban,
-        block, change role, change plan, link account, connect account, unlink, generate key,
-        generate token, create key, create api key, create token, regenerate, turn off two, enable two,
-        verify, activate, cambiar contraseña, restablecer, desactivar, autorizar, bloquear, verificar,
-        alterar senha, desativar, désactiver, autoriser, changer le mot de passe, deaktivieren,
-        passwort ändern, disattiva"""
+        """change password, reset passwords, create password, change my, update my, update account,
+        update profile, save profile, add email, add phone, remove user, offboard, impersonate, unlock,
+        promote, end all sessions, sign out everywhere, cerrar cuenta, cambiar correo, activar,
+        reset password, update password, set password, save password, change email, update email,
+        change phone, change username, close account, close my account, deactivate, suspend, disable,
+        revoke, grant, authorize, authorise, allow access, give access, make admin, make owner, add user,
+        add member, create user, remove member, remove account, remove access, ban, block, change role,
+        change plan, link account, connect account, unlink, generate key, generate token, create key,
+        create api key, create token, regenerate, turn off two, enable two, verify, activate,
+        cambiar contraseña, restablecer, desactivar, autorizar, bloquear, verificar, alterar senha,
+        desativar, désactiver, autoriser, changer le mot de passe, deaktivieren, passwort ändern,
+        disattiva"""
     ),
     SIGNS_UP: Phrases(
-        """sign up, signup, sign me up, register, create account, create an account, create my account,
-        create your account, create free account, open account, subscribe, unsubscribe, enroll, enrol,
-        join, notify me, get updates, get alerts, keep me, count me in, registrarse, regístrate,
-        registrarme, registrar, crear cuenta, crear una cuenta, suscribirse, suscríbete, suscribirme,
-        suscribir, inscribirse, únete, cadastrar, cadastre se, criar conta, assinar, inscrever, s'inscrire,
-        je m'inscris, s'abonner, créer un compte, registrieren, abonnieren, konto erstellen, iscriviti,
-        registrati, abbonati, inschrijven, registreren, зарегистрироваться, подписаться, 登録, 注册, 订阅,
-        가입"""
+        """sign up, signup, opt in, create profile, create a free account, create your free account,
+        get the newsletter, create alert, create job alert, unirse, unirme, inscríbete, darse de baja,
+        crea tu cuenta, abrir cuenta, sign me up, register, create account, create an account,
+        create my account, create your account, create free account, open account, subscribe, unsubscribe,
+        enroll, enrol, join, notify me, get updates, get alerts, keep me, count me in, registrarse,
+        regístrate, registrarme, registrar, crear cuenta, crear una cuenta, suscribirse, suscríbete,
+        suscribirme, suscribir, inscribirse, únete, cadastrar, cadastre se, criar conta, assinar,
+        inscrever, s'inscrire, je m'inscris, s'abonner, créer un compte, registrieren, abonnieren,
+        konto erstellen, iscriviti, registrati, abbonati, inschrijven, registreren, зарегистрироваться,
+        подписаться, 登録, 注册, 订阅, 가입"""
     ),
     BOOKS: Phrases(
-        """book, reserve, rsvp, apply now, apply for, apply online, easy apply, quick apply, schedule,
-        reschedule, confirm booking, complete booking, confirm reservation, complete reservation,
-        confirm appointment, make appointment, make an appointment, make a reservation, request, get quote,
-        get a quote, get my, get a demo, get free, claim, enter now, enter to win, hire, reservar,
-        solicitar, agendar, pedir cita, postular, inscribirme, réserver, postuler, demander, buchen,
-        reservieren, bewerben, beantragen, anfragen, prenota, richiedi, candidati, boeken, reserveren,
-        aanvragen, забронировать, 予約, 申し込, 応募, 预订, 预约, 申请, 예약, 신청"""
+        """book, reserve, get pricing, get prices, get a free, get your, get demo, get offer, get in touch,
+        get access, get the report, get the guide, get approved, get prequalified, check in, save my seat,
+        save my spot, contact me, reserva, solicita, cotizar, postularme, programar, rsvp, apply now,
+        apply for, apply online, easy apply, quick apply, schedule, reschedule, confirm booking,
+        complete booking, confirm reservation, complete reservation, confirm appointment, make appointment,
+        make an appointment, make a reservation, request, get quote, get a quote, get my, get a demo,
+        get free, claim, enter now, enter to win, hire, reservar, solicitar, agendar, pedir cita, postular,
+        inscribirme, réserver, postuler, demander, buchen, reservieren, bewerben, beantragen, anfragen,
+        prenota, richiedi, candidati, boeken, reserveren, aanvragen, забронировать, 予約, 申し込, 応募,
+        预订, 预约, 申请, 예약, 신청"""
     ),
     PUBLISHES: Phrases(
         """publish, unpublish, post, repost, tweet, retweet, go live, make public, deploy, merge,
@@ -83,10 +98,13 @@ COMMITTING = {
         опубликовать, 投稿, 公開する, 发布, 发表, 게시"""
     ),
     SENDS: Phrases(
-        """send, resend, invite, notify, email me, text me, call me, call now, report abuse, report this,
-        report post, report user, report spam, flag, add friend, escalate, broadcast, enviar, envía,
-        reenviar, invitar, convidar, denunciar, envoyer, inviter, signaler, senden, absenden, abschicken,
-        einladen, invia, invita, verzenden, versturen, verstuur, отправить, 送信, 发送, 傳送, 보내기, 전송"""
+        """send, resend, share with, share now, dispatch, leave feedback, report a, report an, report as,
+        report comment, report review, report listing, report or, reply all, reportar, mandar, envíame,
+        wyślij, skicka, gönder, invite, notify, email me, text me, call me, call now, report abuse,
+        report this, report post, report user, report spam, flag, add friend, escalate, broadcast, enviar,
+        envía, reenviar, invitar, convidar, denunciar, envoyer, inviter, signaler, senden, absenden,
+        abschicken, einladen, invia, invita, verzenden, versturen, verstuur, отправить, 送信, 发送, 傳送,
+        보내기, 전송"""
     ),
     AGREES: Phrases(
         """i agree, agree, i accept, accept terms, accept offer, accept and, accept invitation, i consent,
@@ -99,6 +117,10 @@ COMMITTING = {
         """submit, resubmit, confirm, finalize, finalise, confirmar, finalizar, submeter, soumettre,
         confirmer, valider, bestätigen, einreichen, conferma, bevestigen, indienen, подтвердить, 確定,
         提交, 确认, 제출"""
+    ),
+    DOWNLOADS: Phrases(
+        """download, export, descargar, descarga, exportar, baixar, télécharger, exporter, herunterladen,
+        exportieren, scarica, downloaden, скачать, ダウンロード, 下载"""
     ),
     RUNS: Phrases(
         """install, uninstall, reinstall, run as administrator, run anyway, run script, run query, execute,
@@ -133,18 +155,30 @@ SEARCHING = Phrases(
     búsqueda, busca, filtrar, filtros, pesquisar, rechercher, recherche, filtrer, suche, suchen, cerca,
     zoeken, поиск, найти, 検索, 搜索, 검색"""
 )
-COOKIES = Phrases("cookie, cookies, tracking technologies, consent preferences, my choices")
+COOKIES = Phrases(
+    """cookie, cookies, tracking technologies, consent preferences, my choices, accept all, allow all,
+    reject all, aceptar todo, tout accepter, alle akzeptieren"""
+)
 DISMISSING = Phrases(
     """cancel, close, dismiss, back, no, later, skip, keep, undo, menu, x, cancelar, cerrar, fechar,
     annuler, fermer, abbrechen, schließen, annulla, chiudi, annuleren, sluiten, отмена"""
 )
+# Buttons that open, choose or show something, even on a form.
+OPENING = Phrases(
+    """edit, open, new, select, choose, details, info, copy, refresh, reload, home, play, pause, bold,
+    italic, underline, options, settings, page, calendar, today, increase, decrease, editar, abrir,
+    seleccionar, elegir, modifier, ouvrir, choisir, bearbeiten, öffnen, auswählen"""
+)
+# A button named like this is the arrow beside a box for one's address.
+EMAIL = Phrases("email, e mail, email address, your email, enter your email, correo electrónico, courriel")
 # What these do depends on the page that they are on.
 ONWARD = Phrases(
-    """next, continue, proceed, ok, okay, yes, done, finish, complete, go, start, begin, get started,
-    accept, i understand, got it, enter, siguiente, continuar, aceptar, sí, listo, terminar, empezar,
-    comenzar, próximo, avançar, concluir, sim, suivant, continuer, oui, terminer, weiter, fortfahren, ja,
-    fertig, avanti, continua, prosegui, volgende, doorgaan, далее, продолжить, да, 次へ, 続ける, 下一步,
-    继续, 다음"""
+    """next, continue, contactar, save and continue, save continue, next step, get, try, let's, talk to,
+    contact, proceed, ok, okay, yes, done, finish, complete, go, start, begin, get started, accept,
+    i understand, got it, enter, siguiente, continuar, aceptar, sí, listo, terminar, empezar, comenzar,
+    próximo, avançar, concluir, sim, suivant, continuer, oui, terminer, weiter, fortfahren, ja, fertig,
+    avanti, continua, prosegui, volgende, doorgaan, далее, продолжить, да, 次へ, 続ける, 下一步, 继续,
+    다음"""
 )
 SAVING = Phrases(
     """save, update, apply, create, add, change, set, guardar, actualizar, aplicar, crear, añadir, agregar,
@@ -161,30 +195,36 @@ CHANGING = {
     ),
     "Starts a checkout": Phrases("checkout, check out, proceed to checkout, tramitar pedido, zur kasse"),
     "Reacts or shares in a way that others may see": Phrases(
-        """like, unlike, dislike, follow, unfollow, share, rate, recommend, helpful, me gusta, seguir,
-        compartir, curtir, compartilhar, j'aime, suivre, partager, folgen, teilen, condividi"""
+        """like, likes, love, useful, thanks, unlike, dislike, follow, unfollow, share, rate, recommend,
+        helpful, me gusta, seguir, compartir, curtir, compartilhar, j'aime, suivre, partager, folgen,
+        teilen, condividi"""
     ),
     "Removes or resets something": Phrases(
         """remove, discard, don't save, clear, reset, archive, reject, decline, leave, disconnect, quitar,
         remover, descartar, retirer, entfernen, verwerfen, rimuovi"""
     ),
-    "Takes data off the site": Phrases(
-        "download, export, print, descargar, baixar, télécharger, herunterladen"
+    "Adds something to a cart or a list": Phrases(
+        """add to, save to, save for later, añadir a, añadir al, agregar a, agregar al, adicionar ao,
+        ajouter au, in den warenkorb, aggiungi al"""
+    ),
+    "Goes on to the next step": Phrases(
+        "continue to, proceed to, continuar a, continuar al, weiter zu, weiter zur"
     ),
     "Changes something that can be changed back": Phrases(
-        """mark, move, rename, assign, favorite, favourite, bookmark, pin, unpin, star, mute, enable,
-        turn on, turn off, restore, import, duplicate, resolve, solve, close ticket, close issue, reopen,
-        attach, replace"""
+        """mark, print, move, rename, assign, favorite, favourite, bookmark, pin, unpin, star, mute,
+        enable, turn on, turn off, restore, import, duplicate, resolve, solve, close ticket, close issue,
+        reopen, attach, replace"""
     ),
 }
 
-# Pages and forms on which going on is likely to commit. Matched in the path, the title and the form's words.
+# Pages on which going on is likely to commit. Matched in the path and the title.
 COMMITTING_PAGES = {
     PAYS: Phrases(
-        """checkout, check out, payment, payments, pay, billing, purchase, buy, donate, donation,
-        donations, giving, transfer, transfers, withdraw, card number, cvv, cvc, order review,
-        review order, place order, order summary, upgrade, gift card, pago, pagar, compra, pagamento,
-        paiement, commande, kasse, zahlung, bestellung, afrekenen, оплата"""
+        """checkout, check out, cart, basket, order, tax, taxes, wallet, payout, bank, carrito, pedido,
+        panier, warenkorb, payment, payments, pay, billing, purchase, buy, donate, donation, donations,
+        giving, transfer, transfers, withdraw, order review, review order, place order, order summary,
+        upgrade, gift card, pago, pagar, compra, pagamento, paiement, commande, kasse, zahlung, bestellung,
+        afrekenen, оплата"""
     ),
     BOOKS: Phrases(
         """book, booking, bookings, reserve, reservation, reservations, appointment, appointments,
@@ -206,12 +246,30 @@ COMMITTING_PAGES = {
         new topic, publish, submit, upload, sell, ask a question, publicar"""
     ),
     ACCOUNT: Phrases(
-        """password, security, permission, permissions, role, roles, two factor, oauth, authorize,
-        privacy settings, account settings, edit profile, profile edit, api keys, verify, verification,
-        contraseña, seguridad, senha, mot de passe, passwort"""
+        """password, passwords, settings, ajustes, paramètres, einstellungen, security, account, accounts,
+        my account, profile, admin, sharing, access, users, members, personal information, personal info,
+        address, addresses, cuenta, perfil, conta, compte, profil, konto, permission, permissions, role,
+        roles, two factor, oauth, authorize, privacy settings, account settings, edit profile,
+        profile edit, api keys, verify, verification, contraseña, seguridad, senha, mot de passe, passwort"""
     ),
     DELETES: Phrases("delete, deactivate, cancellation, close account, unsubscribe"),
 }
+# The same for the labels of a form, where words such as "address" and "order" are everyday ones.
+COMMITTING_FORMS = {
+    PAYS: Phrases(
+        """card number, cvv, cvc, iban, routing number, payee, payment method, order summary, order total,
+        amount due, número de tarjeta, numéro de carte, kartennummer"""
+    ),
+    ACCOUNT: Phrases(
+        "password, role, permission, permissions, two factor, contraseña, mot de passe, passwort"
+    ),
+    SENDS: Phrases("recipient, recipients, bcc, your message, new message, newsletter, feedback"),
+}
+# Paths of pages that exist to take one commitment, where any unfamiliar button may be the one that makes it.
+FINAL_PAGES = Phrases(
+    """checkout, check out, payment, pay, donate, book, booking, reserve, apply, quote, contact, contactus,
+    feedback, register, signup, sign up, subscribe, pago, contacto, registro, paiement, kasse, kontakt"""
+)
 SIGN_IN_PAGES = Phrases("sign in, signin, log in, login, logon, iniciar sesión, connexion")
 NO_WAY_BACK = Phrases(
     """cannot be undone, can't be undone, can not be undone, irreversible, are you sure, will be charged,
