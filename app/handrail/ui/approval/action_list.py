@@ -1,0 +1,107 @@
+"""The proposal's actions in order, with what a reviewer should know about them as a whole."""
+
+from PySide6.QtCore import QTimer, Signal
+from PySide6.QtGui import QImage
+from PySide6.QtWidgets import QWidget
+
+from handrail.domain.assessment import TypedValue
+from handrail.domain.wording import excerpt
+from handrail.ui.approval.action_row import ActionRow
+from handrail.ui.approval.draft import Draft
+from handrail.ui.approval.keys import Keys
+from handrail.ui.approval.parts import Quoted, Scroller, Wrapped
+from handrail.ui.approval.text import exact
+from handrail.ui.widgets import column, frame
+
+_ROWS_AT_ONCE = 4
+_TYPED_EXCERPT = 300
+
+
+def _typed_values(draft: Draft, keys: Keys) -> QWidget:
+    def line(value: TypedValue) -> str:
+        text = draft.always_masked(value.text)
+        shown = exact(text[:_TYPED_EXCERPT]).replace("\n", "")
+        if len(text) > _TYPED_EXCERPT:
+            shown += f"… ({len(text):,} characters; the timeline has them)"
+        return (
+            f"{excerpt(value.field) or 'Unknown field'}: {shown}"
+            if value.seen
+            else (f"⚠ Not seen · {excerpt(value.field) or 'Unknown field'}: {shown}")
+        )
+
+    title, values = "Typed since the last high-risk step", draft.proposal.typed
+    box = Quoted("typed", title, keys, lines=8)
+    unseen = sum(not value.seen for value in values)
+    card = frame("card", "warning" if unseen else "")
+    layout = column(Wrapped(title, bold=True), box, spacing=4, margin=8)
+    if unseen:
+        note = f"No person saw {unseen} of these: a grant or rule passed {'it' if unseen == 1 else 'them'}."
+        layout.addWidget(Wrapped(note, tone="warning", name="typedUnseen"))
+    card.setLayout(layout)
+    box.show_text("\n".join(map(line, values)))
+    return card
+
+
+class ActionList(Scroller):
+    edited = Signal(int, object)
+    drop_toggled = Signal(int)
+    reveal_toggled = Signal()
+    pointed_at = Signal(object)
+    completed = Signal()
+
+    def __init__(self, keys: Keys) -> None:
+        super().__init__("Proposed actions", name="actions")
+        self._keys = keys
+        self._draft: Draft | None = None
+        self._rows: list[ActionRow] = []
+        self._image, self._editing = QImage(), False
+        self._column = column()
+        # A long batch is built a few rows at a time, so that the window never stalls.
+        self._builder = QTimer(self, interval=1)
+        self._builder.timeout.connect(self._build_more)
+        self.setMinimumHeight(70)
+
+    @property
+    def complete(self) -> bool:
+        return not self._builder.isActive()
+
+    def show_draft(self, draft: Draft) -> None:
+        self._draft, self._rows = draft, []
+        self._image, self._editing = QImage(), False
+        self._column = column(spacing=6)
+        self._add_rows(draft)
+        whole = column(self._column, spacing=6)
+        if draft.proposal.typed:
+            whole.addWidget(_typed_values(draft, self._keys))
+        whole.addStretch(1)
+        self.fill(whole)
+
+    def refresh(self, image: QImage, editing: bool) -> None:
+        self._image, self._editing = image, editing
+        for each in self._rows:
+            each.refresh(image, editing)
+
+    def scroll_to(self, index: int) -> None:
+        if index < len(self._rows):
+            self.ensureWidgetVisible(self._rows[index], 0, 0)
+
+    def _add_rows(self, draft: Draft) -> None:
+        for index in range(len(self._rows), len(draft.actions))[:_ROWS_AT_ONCE]:
+            made = ActionRow(draft, index, self._keys)
+            made.edited.connect(self.edited)
+            made.drop_toggled.connect(self.drop_toggled)
+            made.reveal_toggled.connect(self.reveal_toggled)
+            made.pointed_at.connect(self.pointed_at)
+            made.refresh(self._image, self._editing)
+            self._rows.append(made)
+            self._column.addWidget(made)
+        if len(self._rows) < len(draft.actions):
+            self._builder.start()
+        else:
+            self._builder.stop()
+
+    def _build_more(self) -> None:
+        assert self._draft
+        self._add_rows(self._draft)
+        if self.complete:
+            self.completed.emit()

@@ -1,0 +1,89 @@
+"""What the reviewer has done to a proposal so far, and the approval that it would make."""
+
+from handrail.domain.actions import Action, CallFunction, Keypress, Look, Type, points
+from handrail.domain.assessment import Target
+from handrail.domain.proposal import Approval, Proposal
+from handrail.ui.approval.text import mask, secret_values
+
+
+class Draft:
+    def __init__(self, proposal: Proposal) -> None:
+        self.proposal = proposal
+        self.actions: list[Action] = list(proposal.actions)
+        self.dropped: set[int] = set()
+        self.count = len(self.actions)  # only the first so many are to run
+        self.ticked: set[int] = set()
+        self.revealed = False
+        self.sent = False
+        self._secrets = [
+            value
+            for action, found in zip(proposal.actions, proposal.assessments, strict=True)
+            if found.secret
+            for value in secret_values(action)
+        ]
+
+    def runs(self, index: int) -> bool:
+        return index < self.count and index not in self.dropped
+
+    @property
+    def running(self) -> list[int]:
+        return [index for index in range(len(self.actions)) if self.runs(index)]
+
+    def edited(self, index: int) -> bool:
+        return self.actions[index] != self.proposal.actions[index]
+
+    @property
+    def changed(self) -> bool:
+        return self.approval().actions != self.proposal.actions
+
+    @property
+    def unticked(self) -> int:
+        return len(self.proposal.checks) - len(self.ticked)
+
+    @property
+    def first_unseen(self) -> int | None:
+        """The first action that follows input, and so lands on a screen that nobody has seen."""
+        acting = [index for index in self.running if not isinstance(self.actions[index], Look)]
+        return acting[1] if len(acting) > 1 else None
+
+    def target(self, index: int) -> Target | None:
+        """Unknown once the mark has moved, or for keys, once whatever placed the focus has changed."""
+        if isinstance(self.actions[index], Type | Keypress):
+            stale = any(self._moved(each) or each in self.dropped for each in range(index))
+        else:
+            stale = self._moved(index)
+        return None if stale else self.proposal.assessments[index].target
+
+    def _moved(self, index: int) -> bool:
+        return self.edited(index) and points(self.actions[index]) != points(self.proposal.actions[index])
+
+    def hidden(self, index: int) -> bool:
+        secret = self.proposal.assessments[index].secret
+        return secret and not self.revealed and isinstance(self.actions[index], Type | CallFunction)
+
+    def masked(self, text: str) -> str:
+        return text if self.revealed else self.always_masked(text)
+
+    def always_masked(self, text: str) -> str:
+        return mask(text, self._secrets)
+
+    def high_risks(self, approval: Approval) -> list[int]:
+        """An edit never lowers an action's risk."""
+        return [
+            index
+            for index, action in enumerate(approval.actions)
+            if action is not None and self.proposal.assessments[index].risk == "high"
+        ]
+
+    def approval(self, *, step: bool = False) -> Approval:
+        """With `step`, it ends at the first action that runs, so the rest is asked again."""
+        actions = [action if self.runs(index) else None for index, action in enumerate(self.actions)]
+        if step and (running := self.running):
+            del actions[running[0] + 1 :]
+        checks = tuple(self.proposal.checks[index].id for index in sorted(self.ticked))
+        return Approval(tuple(actions), checks)
+
+    def undo_edits(self) -> None:
+        self.actions = list(self.proposal.actions)
+        self.dropped.clear()
+        self.count = len(self.actions)

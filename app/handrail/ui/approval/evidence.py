@@ -1,0 +1,237 @@
+"""Everything that the reviewer reads, and can edit, before deciding."""
+
+import asyncio
+
+from PySide6.QtCore import Signal
+from PySide6.QtGui import QResizeEvent
+from PySide6.QtWidgets import QSpinBox, QWidget
+
+from handrail.domain.actions import Action
+from handrail.domain.desk import Desk
+from handrail.domain.screen import Frame
+from handrail.domain.session import Session
+from handrail.ui.approval.action_list import ActionList
+from handrail.ui.approval.checks import Checks
+from handrail.ui.approval.comparison import Comparison
+from handrail.ui.approval.draft import Draft
+from handrail.ui.approval.frame_view import FrameView
+from handrail.ui.approval.keys import Keys
+from handrail.ui.approval.marks import mark_of
+from handrail.ui.approval.parts import Quoted, Wrapped, banner
+from handrail.ui.approval.screen_view import ScreenView
+from handrail.ui.approval.text import prose
+from handrail.ui.widgets import Label, button, column, row, spawn
+
+
+def numbers(indexes: list[int]) -> str:
+    """Such as "action 2" or "actions 2, 5 and 9"."""
+    *others, last = [str(index + 1) for index in indexes[:6]] + (
+        [f"{len(indexes) - 6} more"] if len(indexes) > 6 else []
+    )
+    return f"actions {', '.join(others)} and {last}" if others else f"action {last}"
+
+
+def _computer(session: Session) -> str:
+    name = "Windows 365 Cloud PC" if session.spec.computer == "w365" else "Local computer"
+    if session.spec.computer == "w365" and session.lease:
+        name += f" {session.lease.session_id[:8]}"
+    return f"{name} · practice, with a scripted agent" if session.spec.practice else name
+
+
+class Evidence(QWidget):
+    changed = Signal()  # what would run is different now
+    progressed = Signal()  # a tick, or more has loaded
+    frame_shown = Signal()
+
+    def __init__(self, desk: Desk, keys: Keys) -> None:
+        super().__init__()
+        self._desk = desk
+        self._shown: tuple[Session, Draft] | None = None
+        self._loading: list[asyncio.Task[object]] = []
+        self.editing = False
+        self.frame_problem = ""
+
+        self._task = Quoted("task", "Task", keys, lines=2)
+        self._computer = Label(tone="muted", name="computer")
+        self._why = Wrapped(bold=True, tone="warning", name="whyAgain")
+        self._why_banner = banner("warning", self._why, name="again")
+        self.screen_view = ScreenView()
+        self._hint = Wrapped(tone="muted", name="hint")
+        self._retry = button("Load the screen again", self._load, name="retry", icon_name="refresh")
+        self._comparison = Comparison()
+        self._says_title = Label(
+            "The agent says (its own claim, not checked)", tone="muted", name="saysTitle"
+        )
+        self._says = Quoted("says", "The agent says", keys, lines=3)
+        self._risks = Wrapped(tone="danger", bold=True, name="risks")
+        self._list = ActionList(keys)
+        self._unseen = Wrapped(tone="warning", name="unseen")
+        self._count = QSpinBox(objectName="count", accessibleName="How many of the actions to run", minimum=1)
+        self._total = Label(name="total")
+        self._undo = button("Undo edits", self._undo_edits, name="undo", icon_name="undo")
+        self._limit = QWidget()
+        self._limit.setLayout(row(Label("Run the first"), self._count, self._total))
+        self.checks = Checks(keys)
+        self._count.installEventFilter(keys)
+
+        left = column(
+            self.screen_view,
+            row(self._hint, self._retry),
+            self._comparison,
+            self._says_title,
+            self._says,
+            spacing=4,
+        )
+        left.setStretch(0, 1)
+        right = column(
+            self._why_banner,
+            self._risks,
+            self._list,
+            self._unseen,
+            row(self._limit, None, self._undo),
+            self.checks,
+            spacing=6,
+        )
+        right.setStretchFactor(self._list, 1)
+        sides = row(left, right, spacing=12)
+        sides.setStretch(0, 62)
+        sides.setStretch(1, 38)
+        whole = column(row(Label("Task", kind="heading"), self._task, self._computer), sides)
+        whole.setStretch(1, 1)
+        self.setLayout(whole)
+
+        self.screen_view.loaded.connect(self._frame_loaded)
+        self.screen_view.failed.connect(lambda: self._frame_failed("The screenshot is broken."))
+        self.screen_view.moved.connect(self._edit)
+        self.screen_view.picked.connect(self._list.scroll_to)
+        self._list.edited.connect(self._edit)
+        self._list.drop_toggled.connect(self._toggle_drop)
+        self._list.reveal_toggled.connect(self.toggle_reveal)
+        self._list.pointed_at.connect(self.screen_view.single_out)
+        self._list.completed.connect(self.progressed)
+        self._count.valueChanged.connect(self._set_count)
+        self.checks.changed.connect(self.progressed)
+
+    @property
+    def complete(self) -> bool:
+        return not self.screen_view.image.isNull() and self._list.complete
+
+    @property
+    def _draft(self) -> Draft:
+        assert self._shown
+        return self._shown[1]
+
+    def show_draft(self, session: Session, draft: Draft) -> None:
+        self._shown, proposal = (session, draft), draft.proposal
+        self._computer.setText(_computer(session))
+        self._why.setText(f"Asked again: {prose(draft.always_masked(proposal.why_again))}")
+        self._why_banner.setHidden(not proposal.why_again)
+        self._comparison.setHidden(not proposal.change)
+        self._comparison.show_changes(proposal.change.boxes if proposal.change else ())
+        self._count.blockSignals(True)
+        self._count.setMaximum(len(draft.actions))
+        self._count.setValue(draft.count)
+        self._count.blockSignals(False)
+        self._total.setText(f"of {len(draft.actions)} actions")
+        self._limit.setHidden(len(draft.actions) < 2)
+        self.screen_view.set_region(None)
+        self.screen_view.single_out(None)
+        self._list.show_draft(draft)
+        self.checks.show_draft(draft)
+        self._load()
+        self.set_editing(False)
+
+    def set_editing(self, editing: bool) -> None:
+        self.editing = editing
+        self.screen_view.set_editing(editing)
+        self._refresh()
+
+    def set_locked(self, locked: bool) -> None:
+        for control in (self.checks, self._count, self._undo):
+            control.setEnabled(not locked)
+        if locked and self.editing:
+            self.set_editing(False)
+
+    def toggle_reveal(self) -> None:
+        self._draft.revealed = not self._draft.revealed
+        self._refresh()
+
+    def _refresh(self) -> None:
+        assert self._shown
+        session, draft = self._shown
+        change, running = draft.proposal.change, draft.running
+        self._task.show_text(prose(draft.masked(session.spec.task)))
+        said = prose(draft.masked(session.step.text)) if session.step else ""
+        self._says.show_text(said)
+        self._says_title.setHidden(not said)
+        self.screen_view.set_marks(
+            [mark_of(draft, index) for index in running], change.boxes if change else ()
+        )
+        self._hint.setText(self.screen_view.hint)
+        self._list.refresh(self.screen_view.image, self.editing)
+        risks = draft.high_risks(draft.approval())
+        self._risks.say(f"⚠ High risk in {numbers(risks)}" if risks and len(draft.actions) > 2 else "")
+        unseen = draft.first_unseen
+        self._unseen.say(
+            ""
+            if unseen is None
+            else f"From action {unseen + 1} on, input lands on screens that nobody has seen. "
+            "Marks and targets are from this one."
+        )
+        self._undo.setHidden(not draft.changed)
+
+    def _changed(self) -> None:
+        self._refresh()
+        self.changed.emit()
+
+    def _edit(self, index: int, action: Action) -> None:
+        if action != self._draft.actions[index]:
+            self._draft.actions[index] = action
+            self._changed()
+
+    def _toggle_drop(self, index: int) -> None:
+        self._draft.dropped ^= {index}
+        self._changed()
+
+    def _set_count(self, count: int) -> None:
+        self._draft.count = count
+        self._changed()
+
+    def _undo_edits(self) -> None:
+        self._draft.undo_edits()
+        self._count.setValue(self._draft.count)
+        self.screen_view.setFocus()
+        self.set_editing(False)
+        self.changed.emit()
+
+    def _load(self) -> None:
+        assert self._shown
+        session, proposal = self._shown[0].id, self._draft.proposal
+
+        async def fetch(frame: Frame, view: FrameView) -> None:
+            view.set_png(await self._desk.png(session, frame.hash))
+
+        for task in self._loading:
+            task.cancel()
+        self.frame_problem = ""
+        self._retry.hide()
+        self.screen_view.clear("Loading the screen…")
+        self._loading = [spawn(fetch(proposal.frame, self.screen_view), self._frame_failed)]
+        if proposal.change:
+            before = self._comparison.before
+            self._loading.append(spawn(fetch(proposal.change.before, before), before.clear))
+
+    def _frame_loaded(self) -> None:
+        image = self.screen_view.image
+        self._comparison.now.set_image(image)
+        self._list.refresh(image, self.editing)
+        self.frame_shown.emit()
+
+    def _frame_failed(self, problem: str) -> None:
+        self.frame_problem = problem
+        self.screen_view.clear(f"The screen cannot be shown. {problem}")
+        self._retry.show()
+        self.progressed.emit()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self.checks.setMaximumHeight(self.height() // 2)

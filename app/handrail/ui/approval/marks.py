@@ -1,0 +1,196 @@
+"""Actions and changes, drawn on a frame."""
+
+import math
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from PySide6.QtCore import QLineF, QPointF, QRect, QRectF, Qt
+from PySide6.QtGui import QColor, QPainter, QPainterPath, QPen
+
+from handrail.domain import actions as a
+from handrail.domain.screen import Box
+from handrail.domain.wording import chord
+from handrail.ui.approval.draft import Draft
+from handrail.ui.approval.frame_view import FrameView
+
+# Marks lie on other programs' screens, so they keep their colours in both themes and have a white edge.
+_USUAL, _HIGH, _CHANGED = QColor("#1f5fd1"), QColor("#d3221a"), QColor("#c400b4")
+_WHITE = QColor("white")
+BADGE = 22
+_RING = 7
+_LABELS: dict[type, str] = {
+    a.Type: "Type",
+    a.Wait: "Wait",
+    a.Screenshot: "Screenshot",
+    a.CallFunction: "Function",
+}
+
+
+class Mark(NamedTuple):
+    position: int
+    action: a.Action
+    box: Box | None
+    high: bool
+
+    @property
+    def colour(self) -> QColor:
+        return _HIGH if self.high else _USUAL
+
+    @property
+    def placed(self) -> bool:
+        return bool(self.box or a.points(self.action))
+
+
+def mark_of(draft: Draft, index: int) -> Mark:
+    target = draft.target(index)
+    high = draft.proposal.assessments[index].risk == "high"
+    return Mark(index, draft.actions[index], target.box if target else None, high)
+
+
+def rect_of(box: Box) -> QRect:
+    return QRect(box.x, box.y, box.width, box.height)
+
+
+def surroundings(mark: Mark, width: int, height: int) -> QRect:
+    """What a close-up shows: the target if it is small, and otherwise the part around the action."""
+    spots = a.points(mark.action)
+    near = QRect()
+    for spot in spots:
+        near |= QRect(spot.x - width // 2, spot.y - height // 2, width, height)
+    if not mark.box:
+        return near
+    target = rect_of(mark.box).adjusted(-10, -10, 10, 10)
+    if target.width() <= 2 * width and target.height() <= 2 * height and len(spots) < 2:
+        centre = target.center()
+        return target | QRect(centre.x() - width // 2, centre.y() - height // 2, width, height)
+    return near if spots else QRect(target.x(), target.y(), 2 * width, min(target.height(), 2 * height))
+
+
+def paint_badge(painter: QPainter, corner: QPointF, mark: Mark, label: str = "") -> QRectF:
+    """A high risk is square as well as red."""
+    font = painter.font()
+    font.setBold(True)
+    font.setPixelSize(12)
+    painter.setFont(font)
+    text = f"{mark.position + 1}  {label}".strip()
+    width = max(BADGE, painter.fontMetrics().horizontalAdvance(text) + (16 if label else 5))
+    area = QRectF(corner.x(), corner.y(), width, BADGE)
+    painter.setPen(QPen(_WHITE, 1.5))
+    painter.setBrush(mark.colour)
+    radius = 3 if mark.high else BADGE / 2
+    painter.drawRoundedRect(area, radius, radius)
+    painter.drawText(area, Qt.AlignmentFlag.AlignCenter, text)
+    return area
+
+
+def _stroke(painter: QPainter, path: QPainterPath, colour: QColor, width: float = 2) -> None:
+    painter.strokePath(path, QPen(_WHITE, width + 2, c=Qt.PenCapStyle.RoundCap))
+    painter.strokePath(path, QPen(colour, width, c=Qt.PenCapStyle.RoundCap))
+
+
+def _arrow(path: QPainterPath, start: QPointF, end: QPointF) -> None:
+    path.moveTo(start)
+    path.lineTo(end)
+    for turn in (-28, 28):
+        barb = QLineF.fromPolar(11, QLineF(end, start).angle() + turn).translated(end)
+        path.moveTo(barb.p1())
+        path.lineTo(barb.p2())
+
+
+class MarkedView(FrameView):
+    def __init__(self, *, numbered: bool = True) -> None:
+        super().__init__()
+        self.marks: Sequence[Mark] = ()
+        self.changes: Sequence[Box] = ()
+        self.singled_out: int | None = None
+        self._numbered = numbered
+
+    def set_marks(self, marks: Sequence[Mark], changes: Sequence[Box] = ()) -> None:
+        self.marks, self.changes = marks, changes
+        self.update()
+
+    def single_out(self, index: int | None) -> None:
+        self.singled_out = index
+        self.update()
+
+    def paint_over(self, painter: QPainter) -> None:
+        for box in self.changes:
+            outline = QPainterPath()
+            outline.addRect(self._area(box).adjusted(-2, -2, 2, 2))
+            painter.strokePath(outline, QPen(_WHITE, 4))
+            painter.strokePath(outline, QPen(_CHANGED, 2.5, Qt.PenStyle.DotLine))
+        chosen = [mark for mark in self.marks if mark.position == self.singled_out]
+        placed = [mark for mark in self.marks if mark.placed]
+        painter.setOpacity(0.35 if chosen else 1)
+        for mark in placed:
+            _stroke(painter, self._shape(mark), mark.colour)
+        if not self._numbered:
+            return
+        corners = self._badge_corners(placed)
+        for mark in placed:
+            paint_badge(painter, corners[mark.position], mark)
+        painter.setOpacity(1)
+        for mark in chosen:
+            if mark.placed:
+                _stroke(painter, self._shape(mark), mark.colour, 3)
+                paint_badge(painter, corners[mark.position], mark)
+        self._paint_placeless(painter)
+
+    def _area(self, box: Box) -> QRectF:
+        return QRectF(self.to_widget(box.x, box.y), self.to_widget(box.x + box.width, box.y + box.height))
+
+    def spots(self, mark: Mark) -> list[QPointF]:
+        return [self.to_widget(point.x + 0.5, point.y + 0.5) for point in a.points(mark.action)]
+
+    def _shape(self, mark: Mark) -> QPainterPath:
+        path, spots, action = QPainterPath(), self.spots(mark), mark.action
+        if mark.box:
+            path.addRoundedRect(self._area(mark.box).adjusted(-3, -3, 3, 3), 3, 3)
+        # On a named control the ring would hide the very label that has to be read.
+        radius = 2 if mark.box else _RING
+        for spot in spots:
+            path.addEllipse(spot, radius, radius)
+            if not mark.box:
+                path.addEllipse(spot, 0.5, 0.5)
+        if isinstance(action, a.DoubleClick):
+            path.addEllipse(spots[0], radius + 5, radius + 5)
+        elif isinstance(action, a.Drag):
+            _arrow(path, spots[0], spots[-1])
+        elif isinstance(action, a.Scroll) and (length := math.hypot(action.scroll_x, action.scroll_y)):
+            way = QPointF(action.scroll_x, action.scroll_y) / length
+            _arrow(path, spots[0] + way * _RING, spots[0] + way * 42)
+        return path
+
+    def _badge_corners(self, marks: Sequence[Mark]) -> dict[int, QPointF]:
+        """Beside each mark and off its target, inside the widget, and clear of the badges before it."""
+        corners: dict[int, QPointF] = {}
+        taken: list[tuple[float, float]] = []
+        right, bottom = self.width() - BADGE - 1, self.height() - BADGE - 1
+        for mark in marks:
+            spots = self.spots(mark)
+            area = self._area(mark.box) if mark.box else None
+            if area is not None and (not spots or (area.width() < 200 and area.height() < 60)):
+                anchor = area.topLeft()
+            else:
+                anchor = spots[0] - QPointF(4, 4)
+            if not self.rect().adjusted(-BADGE, -BADGE, BADGE, BADGE).contains(anchor.toPoint()):
+                corners[mark.position] = anchor  # outside the part that is zoomed in on
+                continue
+            x, y = anchor.x() - BADGE, anchor.y() - BADGE
+            x, y = min(max(1, x), right), min(y if y > 0 else y + BADGE + 14, bottom)
+            while any(abs(x - left) < BADGE - 2 and abs(y - top) < BADGE - 2 for left, top in taken):
+                x, y = (x + BADGE, y) if x + BADGE <= right else (1, y + BADGE)
+            taken.append((x, y))
+            corners[mark.position] = QPointF(x, y)
+        return corners
+
+    def _paint_placeless(self, painter: QPainter) -> None:
+        """Actions with no place on the screen line up along its foot, as many as fit."""
+        corner = QPointF(6, self.height() - BADGE - 6)
+        for mark in self.marks:
+            if not mark.placed and corner.x() < self.width() - 90:
+                action = mark.action
+                label = (
+                    chord(action.keys) if isinstance(action, a.Keypress) else _LABELS.get(type(action), "")
+                )
+                corner.setX(paint_badge(painter, corner, mark, label).right() + 4)

@@ -1,0 +1,65 @@
+"""Untrusted text, made fit to read: nothing invisible, and no secret in clear."""
+
+import json
+import re
+from collections.abc import Iterable
+
+from handrail.domain.actions import Action, CallFunction, Type
+from handrail.domain.wording import MASK, visible
+
+MARKERS = re.compile(r"␣+|[⏎⇥]|⟨(?:CR|U\+[0-9A-F]+)⟩")
+_OUTER_SPACES = re.compile(r"^ +|(?<! ) ++(?=⏎?$)", re.MULTILINE)
+_NUMBER = re.compile(r"[0-9][0-9 -]{7,30}")
+# Anything shorter turns up inside ordinary words, and masking it there would give it away.
+_SHORTEST_SECRET = 3
+
+
+def exact(text: str) -> str:
+    """Text that is to be typed, with the spaces at the ends of its lines shown too."""
+    return _OUTER_SPACES.sub(lambda spaces: "␣" * len(spaces[0]), visible(text))
+
+
+def prose(text: str) -> str:
+    """Text that is only read, where a line break needs no mark."""
+    return "\n".join(map(visible, text.strip().replace("\r\n", "\n").split("\n")))
+
+
+def _arguments(call: CallFunction) -> dict[str, object] | None:
+    try:
+        parsed = json.loads(call.arguments)
+    except (ValueError, RecursionError):
+        return None
+    return parsed if isinstance(parsed, dict) else None
+
+
+def argument_lines(call: CallFunction) -> str:
+    """One argument a line. A value's further lines are indented, so that none can pose as an argument."""
+    arguments = _arguments(call)
+    if arguments is None:
+        return call.arguments
+    lines = []
+    for name, value in arguments.items():
+        shown = f"“{value}”" if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+        lines.append(f"{name}: {shown}".replace("\n", "\n    "))
+    return "\n".join(lines)
+
+
+def secret_values(action: Action) -> list[str]:
+    """What to mask elsewhere when this action holds a secret."""
+    if isinstance(action, CallFunction):
+        return [value for value in (_arguments(action) or {}).values() if isinstance(value, str)]
+    return [action.text] if isinstance(action, Type) else []
+
+
+def mask(text: str, secrets: Iterable[str]) -> str:
+    for secret in sorted({each.strip() for each in secrets}, key=len, reverse=True):
+        if _NUMBER.fullmatch(secret):  # a card number, however it is grouped
+            text = re.sub("[ -]?".join(filter(str.isdigit, secret)), MASK, text)
+        if len(secret) >= _SHORTEST_SECRET:
+            text = text.replace(secret, MASK)
+    return text
+
+
+def span(seconds: int) -> str:
+    number, unit = (seconds // 3600, "hour") if seconds % 3600 == 0 else (round(seconds / 60), "minute")
+    return f"{number} {unit}{'' if number == 1 else 's'}"
