@@ -40,5 +40,8 @@ def home(tmp_path, monkeypatch):
         if name.startswith(("HANDRAIL_", "OPENAI_", "AZURE_", "FOUNDRY_")):
             monkeypatch.delenv(name)
     monkeypatch.setenv("HANDRAIL_HOME", str(tmp_path / "home"))
+    monkeypatch.setattr(
+        "handrail.settings.machine.machine_file", lambda: tmp_path / "machine" / "settings.toml"
+    )
     keyring.set_keyring(MemoryKeyring())
     return tmp_path / "home"

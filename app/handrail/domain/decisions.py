@@ -1,9 +1,9 @@
 """Whether a decision fits the proposal that it names."""
 
-from handrail.domain import limits
 from handrail.domain.actions import Action, Type, points, require_on_screen, with_points
 from handrail.domain.errors import NotAllowed
 from handrail.domain.events import Decided
+from handrail.domain.limits import require_short
 from handrail.domain.proposal import Denial
 from handrail.domain.session import Session
 
@@ -31,9 +31,3 @@ def _require_edit_of(proposed: Action, edit: Action) -> None:
         require_short(edit.text, "The text")
     elif len(points(edit)) != len(points(proposed)) or with_points(proposed, points(edit)) != edit:
         raise NotAllowed("An edit can move a mark, change the text or drop an action, and nothing else.")
-
-
-def require_short(text: str, what: str) -> str:
-    if len(text) > limits.TEXT_CHARACTERS:
-        raise NotAllowed(f"{what} is longer than {limits.TEXT_CHARACTERS:,} characters.")
-    return text

@@ -1,5 +1,7 @@
 """Sizes past which input is refused. Each is well above real use."""
 
+from handrail.domain.errors import NotAllowed
+
 ACTIONS_PER_REPLY = 100
 CHECKS_PER_REPLY = 20
 TEXT_CHARACTERS = 100_000
@@ -8,3 +10,14 @@ DRAG_POINTS = 1_000
 ARGUMENT_NESTING = 32
 FRAME_BYTES = 32 * 2**20
 FRAME_PIXELS = 7680 * 4320
+
+
+def require_short(text: str, what: str) -> str:
+    """For what a person typed. Bytes that were not text reach Python as lone surrogates."""
+    if len(text) > TEXT_CHARACTERS:
+        raise NotAllowed(f"{what} is longer than {TEXT_CHARACTERS:,} characters.")
+    try:
+        text.encode()
+    except UnicodeError:
+        raise NotAllowed(f"{what} holds characters that are not valid text.") from None
+    return text

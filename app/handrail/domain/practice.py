@@ -7,7 +7,7 @@ PRACTICE_MODEL = "practice"
 COMPUTER_HEADER = "X-Handrail-Computer"
 
 
-class PracticeTask(Value):
+class PracticeTask(Value, frozen=True):
     id: str
     title: str
     task: str
@@ -19,7 +19,7 @@ class PracticeTask(Value):
         return f"http://{self.host}/"
 
 
-class PracticeReport(Value, omit_defaults=False):
+class PracticeReport(Value, frozen=True, omit_defaults=False):
     """The outcome as the site recorded it, whatever the agent claims."""
 
     succeeded: bool

@@ -2,7 +2,12 @@
 
 from typing import Literal
 
+from msgspec.structs import replace
+
+from handrail.domain.errors import NotAllowed
+from handrail.domain.limits import require_short
 from handrail.domain.screen import Size
+from handrail.domain.urls import start_url
 from handrail.domain.value import Value
 
 ComputerKind = Literal["local", "w365"]
@@ -24,6 +29,12 @@ class SessionSpec(Value, frozen=True):
     profile: str = ""  # empty: the default agent profile
     practice: str = ""  # a practice task's id; its agent is scripted
     look_freely: bool = False  # screenshots and waits pass unasked
+
+    def checked(self) -> "SessionSpec":
+        """The spec as it is stored, or an error that says what is wrong with it."""
+        if not self.task.strip():
+            raise NotAllowed("Say what the agent should do.")
+        return replace(self, task=require_short(self.task.strip(), "The task"), url=start_url(self.url))
 
 
 class Lease(Value, frozen=True):

@@ -43,4 +43,5 @@ def start_url(typed: str) -> str:
     if "://" not in url:
         _, host = _scheme_and_host(f"https://{url}", what)
         url = f"{'http' if is_loopback(host) else 'https'}://{url}"
-    return require_secure(url, what)
+    _scheme_and_host(url, what)
+    return url

@@ -1,0 +1,26 @@
+"""The engine with its real parts, for one home folder."""
+
+from pathlib import Path
+
+from handrail.cli.accounts import Accounts
+from handrail.cli.equipment import Equipment
+from handrail.engine.parts import Timing
+from handrail.engine.supervisor import Supervisor
+from handrail.journal.journal import Journal
+from handrail.settings.store import SettingsStore
+
+
+class Engine:
+    """Await `supervisor.recover()`, use the supervisor, and `close`, all on one event loop."""
+
+    def __init__(self, home: Path, timing: Timing | None = None) -> None:
+        self.journal = Journal(home)
+        self.accounts = Accounts(SettingsStore(home))
+        self.equipment = Equipment(self.accounts)
+        self.supervisor = Supervisor(self.journal, self.equipment, timing or Timing())
+
+    async def close(self) -> None:
+        """Sessions that the reviewer has neither stopped nor kept by now are stopped."""
+        await self.supervisor.shut_down(keep=False)
+        await self.equipment.local.close()
+        self.journal.close()

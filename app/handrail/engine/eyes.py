@@ -1,0 +1,130 @@
+"""Looking at one session's screen: now, once it has settled, or against what was shown."""
+
+import asyncio
+import contextlib
+import functools
+import time
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from handrail.domain import pixels
+from handrail.domain.actions import Action, Look, points
+from handrail.domain.errors import ComputerGone, HandrailError
+from handrail.domain.pixels import Picture
+from handrail.domain.ports import Computer
+from handrail.domain.screen import Box, Element, Frame, Point
+from handrail.engine.parts import Timing
+from handrail.journal.frames import Frames
+from handrail.review.changes import Motion, compare
+from handrail.review.settling import Settling
+
+_MOTION_SAMPLES = 8
+
+
+# Shared by all sessions, so a waiting one holds no pixels, and an unchanged screen is not decoded twice.
+@functools.lru_cache(maxsize=4)
+def _decode(png: bytes) -> Picture:
+    return pixels.decode(png)
+
+
+@dataclass(frozen=True)
+class _Input:
+    before: Picture
+    at: float
+    points: Sequence[Point]
+
+
+class Eyes:
+    def __init__(self, computer: Computer, frames: Frames, session: str, timing: Timing) -> None:
+        self._computer = computer
+        self._frames = frames
+        self._session = session
+        self._timing = timing
+        self._unsettled: _Input | None = None
+        self._pointer: tuple[Point, ...] = ()
+        self._last_tree: Element | None = None
+        self._motion = Motion()  # of this step's screen
+        self._last_watched_motion = self._motion  # good enough for settling, never for the screen check
+        self._attempts = 0
+        self._watched: str | None = None
+
+    def begin_step(self) -> None:
+        self._motion, self._attempts = Motion(), 0
+
+    def note_input(self, action: Action, before: Picture) -> None:
+        self._pointer = points(action)[-1:] or self._pointer
+        if not isinstance(action, Look):
+            self._unsettled = _Input(before, time.monotonic(), self._pointer)
+
+    async def now(self) -> Picture:
+        return await asyncio.to_thread(_decode, await self._computer.screenshot())
+
+    async def settled(self) -> Picture:
+        """The screen once it has finished reacting to the last input."""
+        if (sent := self._unsettled) is None:
+            return await self.now()
+        settling = Settling(sent.before.pixels, sent.at, sent.points, self._last_watched_motion)
+        while True:
+            asked = time.monotonic()
+            picture = await self.now()
+            if await asyncio.to_thread(settling.add, picture.pixels, time.monotonic()):
+                self._unsettled = None
+                return picture
+            await asyncio.sleep(asked + self._timing.settle_poll - time.monotonic())
+
+    async def tree(self, patience: float = 1) -> Element | None:
+        """None if the computer has none or is slow: an unknown target beats a late dialog."""
+        self._last_tree = None
+        try:
+            async with asyncio.timeout(self._timing.tree * patience):
+                self._last_tree = await self._computer.tree()
+        except ComputerGone:
+            raise
+        except (TimeoutError, HandrailError):
+            pass
+        return self._last_tree
+
+    async def keep(self, picture: Picture) -> Frame:
+        def store() -> Frame:
+            self._frames.put(self._session, picture.frame.hash, picture.png)
+            return picture.frame
+
+        return await asyncio.to_thread(store)
+
+    async def recall(self, frame: Frame) -> Picture:
+        return await asyncio.to_thread(lambda: _decode(self._frames.get(self._session, frame.hash)))
+
+    def has_watched(self, proposal: str) -> bool:
+        return self._watched == proposal
+
+    async def watch(self, proposal: str, shown: Frame) -> None:
+        """Learn what moves by itself while the reviewer reads, so that it is no alarm later."""
+        self._watched, self._last_watched_motion = proposal, self._motion
+        with contextlib.suppress(HandrailError):
+            earlier = await self.recall(shown)
+            for _ in range(_MOTION_SAMPLES):
+                await asyncio.sleep(self._timing.motion_poll)
+                later = await self.now()
+                await asyncio.to_thread(self._motion.add, earlier.pixels, later.pixels)
+                earlier = later
+
+    async def changes(self, shown: Frame, now: Picture, actions: Sequence[Action]) -> tuple[Box, ...]:
+        """Where the screen differs, in ways that matter, from the one shown."""
+        before = await self.recall(shown)
+        if before is now:
+            return ()
+        if now.frame.size != shown.size:
+            return (Box(0, 0, now.frame.size.width, now.frame.size.height),)
+        spots = [*(point for action in actions for point in points(action)), *self._pointer]
+        return await asyncio.to_thread(
+            compare,
+            before.pixels,
+            now.pixels,
+            motion=self._motion,
+            points=spots,
+            attempt=self._attempts,
+            tree=self._last_tree,
+        )
+
+    def note_asked_again(self) -> None:
+        self._attempts += 1

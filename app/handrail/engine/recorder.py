@@ -1,0 +1,66 @@
+"""One session's state, which moves only by journalling an event."""
+
+from collections.abc import Callable, Iterator
+
+from handrail.domain import events as e
+from handrail.domain.decisions import require_fit
+from handrail.domain.errors import JournalError
+from handrail.domain.fold import apply, fold
+from handrail.domain.session import Session
+from handrail.engine.secrets import Secrets
+from handrail.journal.journal import Journal
+
+
+class Recorder:
+    def __init__(
+        self, journal: Journal, session: str, records: list[e.Record], clock: Callable[[], float]
+    ) -> None:
+        self.journal = journal
+        self.clock = clock
+        self.session: Session = fold(session, records)
+        self.secrets = Secrets()
+        self.fault = ""  # why the journal cannot be written; nothing runs while it is set
+        self.held = False  # the app is quitting, and the session is kept for its next start
+        self.on_change: Callable[[], None] = lambda: None
+        for record in records:
+            self.secrets.learn(record.event)
+        self._step_began = next((r.seq for r in reversed(records) if isinstance(r.event, e.Replied)), 0)
+
+    @property
+    def may_act(self) -> bool:
+        return self.session.may_act and not self.fault and not self.held
+
+    def record(self, event: e.Event) -> None:
+        """It never yields to the event loop, so a check and the event that rests on it cannot be split."""
+        if isinstance(event, e.Decided):
+            require_fit(self.session, event)
+        record = e.Record(self.session.seq + 1, self.clock(), event)
+        moved = apply(self.session, record)
+        try:
+            self.journal.append(moved, record)
+        except JournalError as error:
+            self.halt(error)
+            raise
+        self.session = moved
+        self.secrets.learn(event)
+        if isinstance(event, e.Replied):
+            self._step_began = record.seq
+        self.on_change()
+
+    def halt(self, error: JournalError) -> None:
+        self.fault = f"{error} Nothing runs until it can be. Free some disk space, then retry."
+        self.on_change()
+
+    def erase_secrets(self) -> None:
+        """Mask the secrets of finished steps on disk. The current step's are needed to restore it."""
+        before = self.session.seq + 1 if self.session.outcome else self._step_began
+        if self.secrets.on_disk:
+            record = self.journal.redact(self.session, self.clock(), before, self.secrets.mask)
+            self.session = apply(self.session, record)
+            self.secrets.on_disk = False
+            if not self.session.outcome:
+                for later in self.journal.records(self.session.id, after=before - 1):
+                    self.secrets.learn(later.event)
+
+    def history(self) -> Iterator[e.Record]:
+        yield from self.journal.records(self.session.id)

@@ -1,0 +1,186 @@
+"""All the sessions of one journal. It is the `Desk`, on the engine's own event loop."""
+
+import asyncio
+import contextlib
+import uuid
+from collections import defaultdict
+from collections.abc import Callable
+
+import msgspec
+
+from handrail.domain import commands as c
+from handrail.domain import events as e
+from handrail.domain.actions import ComputerAction
+from handrail.domain.desk import Snapshot
+from handrail.domain.errors import ComputerGone, HandrailError, JournalError, NotAllowed
+from handrail.domain.fold import fold
+from handrail.domain.ports import ViewerAccess
+from handrail.domain.session import Session
+from handrail.domain.spec import SessionSpec
+from handrail.domain.wording import excerpt
+from handrail.engine.parts import Parts, Timing
+from handrail.engine.recorder import Recorder
+from handrail.engine.runner import Runner
+from handrail.journal.journal import Journal, Summary
+from handrail.journal.verify import verify_session
+
+_CLOSED_SHOWN = 200
+
+
+class Supervisor:
+    def __init__(self, journal: Journal, parts: Parts, timing: Timing) -> None:
+        self._journal = journal
+        self._parts = parts
+        self._timing = timing
+        self._runners: dict[str, Runner] = {}
+        self._tasks: dict[str, asyncio.Task[None]] = {}
+        self._damaged: dict[str, str] = {}
+        self._relaying: dict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
+        self._listeners: list[Callable[[Snapshot], None]] = []
+        self._unpublished: dict[str, Runner] = {}
+        self._published = asyncio.Event()
+        self._quitting = False
+
+    async def recover(self) -> None:
+        """Take up every session that the last run left open."""
+        for summary in self._journal.summaries(closed_limit=0):
+            try:
+                verify_session(self._journal, summary.id)
+                recorder = Recorder(
+                    self._journal, summary.id, self._journal.records(summary.id), self._timing.clock
+                )
+            except HandrailError as error:
+                self._damaged[summary.id] = f"It cannot be restored. {error}"
+                continue
+            session = recorder.session
+            with contextlib.suppress(JournalError):
+                if session.control in ("fencing", "person"):
+                    recorder.record(e.ControlLost(round(session.idle_since - session.control_since)))
+                recorder.record(e.Recovered())
+            self._launch(recorder)
+
+    async def watch(self, listener: Callable[[Snapshot], None]) -> None:
+        for summary in self._journal.summaries(_CLOSED_SHOWN):
+            runner = self._runners.get(summary.id)
+            listener(
+                runner.snapshot if runner else Snapshot(_outline(summary, self._damaged.get(summary.id)))
+            )
+        self._listeners.append(listener)
+
+    async def start(self, spec: SessionSpec) -> str:
+        spec, budget = await asyncio.to_thread(self._parts.prepare, spec.checked())
+        if self._quitting:
+            raise NotAllowed("Handrail is quitting.")
+        session = uuid.uuid4().hex[:12]
+        records = [e.Record(1, self._timing.clock(), e.Started(spec, budget, self._parts.reviewer()))]
+        self._journal.append(fold(session, records), records[0])
+        self._launch(Recorder(self._journal, session, records, self._timing.clock))
+        return session
+
+    async def send(self, command: c.Command) -> None:
+        self._runner(command.session).obey(command)
+
+    async def pause_all(self) -> None:
+        for session, runner in self._runners.items():
+            # A session that cannot journal its pause halts all the same.
+            with contextlib.suppress(NotAllowed, JournalError):
+                runner.obey(c.Pause(session))
+
+    async def records(self, session: str, after: int = 0) -> list[e.Record]:
+        return await asyncio.to_thread(self._journal.records, session, after)
+
+    async def png(self, session: str, frame_hash: str) -> bytes:
+        return await asyncio.to_thread(self._journal.frames.get, session, frame_hash)
+
+    async def live_png(self, session: str) -> bytes:
+        runner = self._runner(session)
+        try:
+            self._parts.require_alive(runner.recorder.session)
+            return await runner.keeper.computer.screenshot()
+        except ComputerGone as error:
+            runner.keeper.lost(error)
+            raise
+
+    async def relay(self, session: str, action: ComputerAction) -> None:
+        runner = self._runner(session)
+        async with self._relaying[session]:
+            if runner.recorder.session.control != "person":
+                raise NotAllowed("Take control first.")
+            await runner.keeper.computer.relay(action)
+
+    async def viewer_access(self, session: str) -> ViewerAccess:
+        return await self._runner(session).keeper.computer.viewer_access()
+
+    async def shut_down(self, *, keep: bool) -> list[str]:
+        self._quitting = True
+        leaving = [runner for runner in self._runners.values() if not self._leave(runner, keep)]
+        with contextlib.suppress(TimeoutError):
+            async with asyncio.timeout(self._timing.quit):
+                while any(runner.busy for runner in self._runners.values()):
+                    self._published.clear()
+                    await self._published.wait()
+        tasks = list(self._tasks.values())
+        for task in tasks:
+            task.cancel()
+        await asyncio.gather(*tasks, return_exceptions=True)
+        return [
+            f"The computer of “{excerpt(session.spec.task)}” could not be given back. "
+            f"Handrail tries again when it next starts. {session.failure}".strip()
+            for runner in leaving
+            if (session := runner.recorder.session).holds_computer and not runner.keeper.given_back
+        ]
+
+    def _leave(self, runner: Runner, keep: bool) -> bool:
+        """Returns whether the session is kept for the next start. The local computer ends with the app."""
+        session = runner.recorder.session
+        kept = keep and session.spec.computer != "local" and not session.outcome
+        with contextlib.suppress(NotAllowed, JournalError):
+            if kept:
+                runner.hold(e.KeptForLater(self._parts.reviewer()))
+            else:
+                runner.obey(c.Continue(session.id) if session.outcome else c.Stop(session.id))
+        return kept
+
+    def _runner(self, session: str) -> Runner:
+        if session not in self._runners:
+            raise NotAllowed("This session has ended.")
+        return self._runners[session]
+
+    def _launch(self, recorder: Recorder) -> None:
+        session = recorder.session.id
+
+        def forget(_task: asyncio.Task[None]) -> None:
+            del self._runners[session], self._tasks[session]
+            self._relaying.pop(session, None)
+
+        runner = Runner(recorder, self._parts, self._timing, lambda: self._changed(runner))
+        self._runners[session] = runner
+        self._tasks[session] = asyncio.create_task(runner.run())
+        self._tasks[session].add_done_callback(forget)
+        self._changed(runner)
+
+    def _changed(self, runner: Runner) -> None:
+        """Publish once the loop comes round, so that a step which passes unasked never flashes up."""
+        if not self._unpublished:
+            asyncio.get_running_loop().call_soon(self._publish)
+        self._unpublished[runner.recorder.session.id] = runner
+
+    def _publish(self) -> None:
+        runners, self._unpublished = self._unpublished, {}
+        for runner in runners.values():
+            for listener in self._listeners:
+                listener(runner.snapshot)
+        self._published.set()
+
+
+def _outline(summary: Summary, damage: str | None) -> Session:
+    return Session(
+        id=summary.id,
+        spec=SessionSpec(summary.task, summary.computer),
+        started_at=summary.started_at,
+        lease_state="released",
+        steps=summary.steps,
+        outcome="failed" if damage else msgspec.convert(summary.status, e.Outcome),
+        end_reason=damage or "",
+        ended_at=summary.closed_at,
+    )
