@@ -31,8 +31,7 @@ class Secrets:
             case e.InputIntended():
                 self._add(event.action, Assessment(target=event.target, secret=event.secret))
             case e.Replied():
-                actions = (action for call in event.calls for action in call.actions)
-                self.on_disk |= any(map(self._held_by, actions))
+                self.on_disk |= any(self._held_by(action) for call in event.calls for action in call.actions)
             case e.MessageSent(text=text) | e.ControlReturned(note=text):
                 self.on_disk |= self.mask(text) != text
 

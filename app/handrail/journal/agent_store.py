@@ -26,7 +26,8 @@ class JournalAgentStore:
 
     def load_checkpoint(self, name: str) -> str | None:
         with self._database.reading() as connection:
-            return connection.scalar(sa.select(checkpoints.c.body).where(self._named(name)))
+            body: str | None = connection.scalar(sa.select(checkpoints.c.body).where(self._named(name)))
+        return body
 
     def add_upload(self, file_id: str) -> None:
         with self._database.writing() as connection:
