@@ -42,7 +42,9 @@ class PoolDetails(QScrollArea):
                 name="delete",
             ),
         )
-        facts = QFormLayout()
+        fact_sheet = QWidget()
+        facts = QFormLayout(fact_sheet)
+        facts.setContentsMargins(0, 0, 0, 0)
         facts.setHorizontalSpacing(20)
         for label, text in pool.facts():
             facts.addRow(
@@ -58,7 +60,7 @@ class PoolDetails(QScrollArea):
         title = Label(excerpt(pool.plan.name), kind="title", wrap=True, name="title")
         page = QWidget()
         users = column(users_bar, work, self._users, spacing=2)
-        page.setLayout(column(title, actions, facts, users, None, spacing=14))
+        page.setLayout(column(title, actions, fact_sheet, users, None, spacing=14))
         page.setContentsMargins(8, 0, 8, 0)
         self.setWidget(page)
         work.run(self._list_users(pool), self._note)
