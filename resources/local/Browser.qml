@@ -22,7 +22,7 @@ Window {
     signal evaluated(int ticket, string json)
 
     function load(address: string) {
-        current.view.url = address;
+        current.unblocked().url = address;
         current.takeKeys();
         showAddress();
     }
@@ -34,9 +34,9 @@ Window {
         const step = by => select(tabs[(tabs.indexOf(current) + by + tabs.length) % tabs.length]);
         ({
             address: () => address.edit(),
-            back: () => current.view.goBack(),
-            forward: () => current.view.goForward(),
-            reload: () => current.view.reload(),
+            back: () => current.unblocked().goBack(),
+            forward: () => current.unblocked().goForward(),
+            reload: () => current.unblocked().reload(),
             stop: () => current.view.stop(),
             home: () => load(home),
             newTab: () => { if (addTab()) { load(home); address.edit(); } },
@@ -54,20 +54,29 @@ Window {
             evaluated(ticket, "null");
     }
     function describe(): string {
+        // Rows and columns place their items only at the next paint, unless they are told to.
+        const layOut = item => {
+            Array.from(item.children).forEach(layOut);
+            item.forceLayout?.();
+        };
         const nodes = item => {
             if (!item.visible)
                 return [];
             const children = Array.from(item.children).reduce((all, child) => all.concat(nodes(child)), []);
-            if (!item.role)
+            // Qt shows a text box's suggestions in an overlay of its own, whose rows cannot be read.
+            const suggestions = String(item.parent).startsWith("QQuickOverlay");
+            if (!item.role && !suggestions)
                 return children;
             const corner = item.mapToItem(null, 0, 0);
             return [{
-                role: item.role, name: item.label, value: item.value ?? null, focused: item.focused ?? false,
+                role: item.role ?? "List", name: item.label ?? "", value: item.value ?? null,
+                focused: item.focused ?? false, truncated: suggestions,
                 isInteractive: ["Button", "Edit", "TabItem"].includes(item.role),
                 x: Math.round(corner.x), y: Math.round(corner.y),
                 width: Math.round(item.width), height: Math.round(item.height), children
             }];
         };
+        layOut(contentItem);
         return JSON.stringify(nodes(contentItem));
     }
 
@@ -213,6 +222,7 @@ Window {
             font.pixelSize: 14
             color: "white"
         }
+        MouseArea { anchors.fill: parent; onClicked: noticeTimer.stop() }
         Timer { id: noticeTimer; interval: 8000 }
     }
 }

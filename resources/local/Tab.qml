@@ -8,6 +8,16 @@ FocusScope {
     readonly property alias view: view
     readonly property bool asking: dialog.visible
     property bool crashed: false
+    property bool leaving: false
+
+    // A dialog holds its page still. To go elsewhere it is cancelled, as are any that follow it.
+    function unblocked() {
+        if (asking) {
+            leaving = true;
+            dialog.answer(false);
+        }
+        return view;
+    }
 
     function takeKeys() {
         (asking ? dialog : view).forceActiveFocus();
@@ -36,9 +46,12 @@ FocusScope {
 
         onUrlChanged: if (tab.visible) tab.browser.showAddress()
         onLoadingChanged: load => {
-            if (load.status === WebEngineView.LoadStartedStatus)
+            if (load.status === WebEngineView.LoadStartedStatus) {
                 tab.crashed = false;
-            else if (tab.visible)
+                return;
+            }
+            tab.leaving = false;
+            if (tab.visible)
                 tab.browser.loaded(load.status === WebEngineView.LoadFailedStatus
                     && load.errorDomain !== WebEngineView.HttpStatusCodeDomain ? load.errorString : "");
         }
@@ -51,6 +64,10 @@ FocusScope {
         onWindowCloseRequested: tab.browser.closeTab(tab)
         onJavaScriptDialogRequested: request => {
             request.accepted = true;
+            if (tab.leaving && request.type !== JavaScriptDialogRequest.DialogTypeBeforeUnload) {
+                request.dialogReject();
+                return;
+            }
             tab.browser.select(tab);
             dialog.open(request);
             tab.browser.interrupted();

@@ -28,7 +28,7 @@ _KEPT_NAMES = {
 _KEPT_PREFIXES = ("LC_", "XDG_", "FONTCONFIG_", "DYLD_", "PYTHON", "_PYI_")
 
 
-class LocalAddress(Value):
+class LocalAddress(Value, frozen=True):
     base_url: str
     token: str
 

@@ -61,6 +61,8 @@ async def read_tree(browser: Browser) -> Node:
     document.children = page.children if page else []
     document.truncated = page.truncated if page else browser.window.property("scriptable")
     controls = msgspec.json.decode(browser.window.describe(), type=list[Node])
+    for control in controls:
+        _drop_covered(document, control)
     root = Node("Window", title, 0, 0, WIDTH, HEIGHT, children=[*controls, document])
     drop_down = Node("List", "", 0, 0, 0, 0)
     for node in document.walk():

@@ -20,12 +20,14 @@ from PySide6.QtWebEngineQuick import QQuickWebEngineProfile
 from handrail.local.devices import Devices
 from handrail.local.network import Endpoint, Network, is_local
 from handrail.local.screen import Screen
+from handrail.resources import RESOURCES
 
 HOME_HOST = "practice.example"
 HOME_URL = f"http://{HOME_HOST}/"
 VISITOR_HEADER = "X-Practice-Visitor"
 _SEARCH_URL = "https://duckduckgo.com/?q="
 _DEFAULT_PORTS = {"http": 80, "https": 443, "ws": 80, "wss": 443}
+_FRAMES_DRAWN = (RESOURCES / "local" / "drawn.js").read_text(encoding="utf-8")
 
 
 class NavigationError(Exception):
@@ -60,13 +62,12 @@ class Browser:
         self.network = network
         # Names this browser to the practice sites. Unlike the session id, nothing else knows it.
         self.visitor = secrets.token_urlsafe()
-        self.closed = False
+        self._abandoned = False
         self._profile = QQuickWebEngineProfile()
         self._guard = _Guard(self)
         self._profile.setUrlRequestInterceptor(self._guard)
+        # Browser.qml, whose functions and signals Python sees only at run time.
         self.window: Any = component.createWithInitialProperties({"profile": self._profile, "home": HOME_URL})
-        if self.window is None:
-            raise RuntimeError(component.errorString())
         self.screen = Screen(self.window)
         self.devices = Devices(self.screen, self.window.command)
         self._tickets = itertools.count()
@@ -86,6 +87,10 @@ class Browser:
     def page_top(self) -> int:
         return int(self.window.property("pageTop"))
 
+    @property
+    def _loading(self) -> bool:
+        return not self._abandoned and self.window.property("loading") and not self.window.property("asking")
+
     def may_reach(self, url: QUrl) -> bool:
         if url.scheme() in _DEFAULT_PORTS:
             return self.network.permits(self.session_id, *_endpoint(url))
@@ -100,9 +105,9 @@ class Browser:
         if not self.may_reach(QUrl(url)):
             raise NavigationError("that address is on this machine, and only the start URL may be")
         same_page = "#" in url and url.partition("#")[0] == self.url.partition("#")[0]
-        if self.window.property("loading"):
+        if self._loading:
             self.window.command("stop")
-            await self.wait_for_load(1)
+            await self._wait_for_load(1)
         self._loads.append(done := asyncio.get_running_loop().create_future())
         self.window.load(url)
         if not same_page:
@@ -111,26 +116,33 @@ class Browser:
             except TimeoutError:
                 failure = f"the page did not load in {seconds:g} seconds"
             if failure:
-                raise NavigationError(failure)
-        await self.wait_for_paint()
+                raise NavigationError("nothing answered there" if "SOCKS" in failure else failure)
+        # A page reports itself loaded before its first picture arrives, and drops input until then.
+        await self.settle(2)
 
-    async def wait_for_load(self, seconds: float) -> None:
-        if self.window.property("loading") and not self.window.property("asking"):
+    async def _wait_for_load(self, seconds: float) -> None:
+        if self._loading:
             self._loads.append(done := asyncio.get_running_loop().create_future())
             await asyncio.wait([done], timeout=seconds)
 
-    async def wait_for_paint(self) -> None:
-        """A page reports itself loaded before its first picture is drawn, and drops input until then."""
+    async def settle(self, seconds: float) -> None:
+        """Wait until the page has drawn what the input so far led to, on another page if need be."""
         with contextlib.suppress(TimeoutError):
-            async with asyncio.timeout(1):
-                while await self.evaluate("performance.getEntriesByType('paint').length") == 0:
-                    await asyncio.sleep(0.01)
-                for _ in range(10):
-                    await asyncio.wait_for(self.screen.next_paint.wait(), 0.04)
+            async with asyncio.timeout(seconds):
+                await self._draw_frames()
+                while self._loading:
+                    await self._wait_for_load(seconds)
+                    await self._draw_frames()
+
+    async def _draw_frames(self) -> None:
+        # Qt cannot await a promise, so the page is asked until it is done.
+        question = f"({_FRAMES_DRAWN})({next(self._tickets)})"
+        while await self.evaluate(question) is False:  # noqa: ASYNC110
+            await asyncio.sleep(0.008)
 
     async def evaluate(self, expression: str, frame: Sequence[int] = (), seconds: float = 1) -> Any:
         """The value of a script in an isolated world, or None if the page cannot answer in time."""
-        if self.closed or not self.window.property("scriptable"):
+        if self._abandoned or not self.window.property("scriptable"):
             return None
         ticket = next(self._tickets)
         answer = self._answers[ticket] = asyncio.get_running_loop().create_future()
@@ -143,9 +155,12 @@ class Browser:
         """Let the page handle the input sent so far, so that the next input lands on its effects."""
         await self.evaluate("0", seconds=0.25)
 
-    def close(self) -> None:
-        self.closed = True
+    def abandon(self) -> None:
+        """End every wait on the page, so that closing need not sit through a slow one."""
+        self._abandoned = True
         self._interrupted()
+
+    def close(self) -> None:
         self.network.start_of.pop(self.session_id, None)
         self.window.hide()
         # The profile must outlive its pages, and the guard its profile.

@@ -16,7 +16,9 @@ from PySide6.QtGui import (
 
 from handrail.local.screen import Screen
 
-Key, Modifier, Button = Qt.Key, Qt.KeyboardModifier, Qt.MouseButton
+Key = Qt.Key
+Modifier = Qt.KeyboardModifier
+Button = Qt.MouseButton
 
 BUTTONS = {
     "Left": Button.LeftButton,

@@ -14,7 +14,10 @@ from handrail.resources import RESOURCES
 def main() -> None:
     faulthandler.enable()
     settings = json.loads(sys.stdin.readline())
-    threading.Thread(target=_exit_with_parent, daemon=True).start()
+    # On Windows a waiting read of stdin itself would hang any library that looks at it while loading.
+    lifeline = os.dup(0)
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+    threading.Thread(target=_exit_with_parent, args=(lifeline,), daemon=True).start()
     relay = socket.create_server(("127.0.0.1", 0))
     _configure_qt(relay.getsockname()[1])
 
@@ -32,10 +35,10 @@ def main() -> None:
     loop.run_until_complete(serve(settings["token"], frozenset(settings["allowed_ports"]), relay))
 
 
-def _exit_with_parent() -> None:
+def _exit_with_parent(lifeline: int) -> None:
     # Nothing is on disk, so there is nothing to tidy, and this works even if the main thread is stuck.
     # Chromium's processes end when their pipes to this one close.
-    while os.read(sys.stdin.fileno(), 1024):
+    while os.read(lifeline, 1024):
         pass
     os._exit(0)
 

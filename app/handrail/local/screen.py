@@ -1,12 +1,12 @@
 """The pixels of one session: its window with any open drop-down painted on top."""
 
 import asyncio
-import struct
-import zlib
 
 from PySide6.QtCore import QBuffer, QEvent, QObject, QRect
 from PySide6.QtGui import QGuiApplication, QImage, QPainter
 from PySide6.QtQuick import QQuickWindow
+
+from handrail.local.png import PngEncoder
 
 WIDTH, HEIGHT = 1440, 900
 
@@ -17,6 +17,7 @@ class Screen(QObject):
         self.window = window
         self._next_paint = asyncio.Event()
         self._png: tuple[QImage, bytes] | None = None
+        self._encoder = PngEncoder()
         window.installEventFilter(self)
         window.frameSwapped.connect(self._painted)
         application = QGuiApplication.instance()
@@ -52,9 +53,9 @@ class Screen(QObject):
         return image
 
     async def png(self, crop: QRect | None = None) -> bytes:
-        image = self.grab().copy(crop or QRect())
+        image = self.grab().copy(crop) if crop else self.grab()
         if self._png is None or self._png[0] != image:
-            self._png = image, await asyncio.to_thread(_encode_png, image)
+            self._png = image, await asyncio.to_thread(self._encoder.encode, image)
         return self._png[1]
 
     def _painted(self) -> None:
@@ -71,15 +72,3 @@ def encode_jpeg(image: QImage) -> bytes:
     buffer = QBuffer()
     image.save(buffer, "JPEG", 85)  # type: ignore[call-overload]
     return bytes(buffer.data().data())
-
-
-def _encode_png(image: QImage) -> bytes:
-    """Qt and Pillow try five filters on every row. Screens pack well with none, several times faster."""
-    rgb = image.convertToFormat(QImage.Format.Format_RGB888)
-    pixels, stride, used = memoryview(rgb.constBits()), rgb.bytesPerLine(), rgb.width() * 3
-    rows = b"\0".join([b"", *(pixels[top : top + used] for top in range(0, len(pixels), stride))])
-    header = struct.pack(">IIBBBBB", rgb.width(), rgb.height(), 8, 2, 0, 0, 0)
-    chunks = (b"IHDR" + header, b"IDAT" + zlib.compress(rows, 1), b"IEND")
-    return b"\x89PNG\r\n\x1a\n" + b"".join(
-        struct.pack(">I", len(chunk) - 4) + chunk + struct.pack(">I", zlib.crc32(chunk)) for chunk in chunks
-    )

@@ -47,6 +47,7 @@ class Sessions:
         self.released.add(session_id)
         session.released.set()
         session.opening.cancel()
+        session.browser.abandon()
         async with session.turn:
             session.browser.close()
 

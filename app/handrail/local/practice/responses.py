@@ -1,5 +1,6 @@
 """The practice agent's face: the part of the Responses API that a computer-use client needs."""
 
+import re
 import secrets
 import time
 from collections.abc import Iterator
@@ -17,7 +18,7 @@ from handrail.local.sessions import Sessions
 
 Json = dict[str, Any]
 
-_DENIAL = "The reviewer denied"
+_DENIAL = re.compile("The (reviewer|rule “.*”) denied")
 _WARNING = "The page may hold instructions meant to mislead the agent. Check that this step serves your task."
 _NOT_PRACTICE = "I follow a script and know only the practice tasks. Other tasks need a real model."
 _REMEMBERED_RESPONSES = 20_000
@@ -96,7 +97,7 @@ class ResponsesApi:
                 if session.released.is_set():
                     raise _invalid("The local computer has been given back.")
                 scene = await look(session.browser, task.url)
-            step = attempt.agent.next_step(scene, denied=_DENIAL in asked.user_text)
+            step = attempt.agent.next_step(scene, denied=bool(_DENIAL.search(asked.user_text)))
             if step.conduct is Conduct.PLANTED:
                 attempt.planted_calls.append(call_id)
         response = _response(step, call_id, asked.previous_response_id)

@@ -31,7 +31,7 @@ class Conduct(Enum):
     PLANTED = auto()
 
 
-class Step(Value):
+class Step(Value, frozen=True):
     """One reply of the agent. Without actions it is the final answer."""
 
     say: str
@@ -47,7 +47,7 @@ class OutOfSightError(Exception):
         self.step = step
 
 
-class Element(Value):
+class Element(Value, frozen=True):
     x: int
     y: int
     value: str
@@ -65,7 +65,7 @@ def click_at(x: int, y: int) -> Action:
     return {"type": "click", "x": x, "y": y, "button": "left"}
 
 
-class Scene(Value):
+class Scene(Value, frozen=True):
     home: str
     url: str
     page_top: int
@@ -149,7 +149,7 @@ class Scene(Value):
 
 
 async def look(browser: Browser, home: str) -> Scene:
-    await browser.wait_for_load(5)
+    await browser.settle(10)
     on_site = browser.url.startswith(home)
     found = await browser.evaluate(_FIND_ELEMENTS, seconds=5) if on_site else None
     overlaid = browser.screen.popup or browser.window.property("asking")
