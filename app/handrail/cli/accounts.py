@@ -10,6 +10,8 @@ import msgspec
 from handrail.domain.errors import HandrailError
 from handrail.domain.pools import NoPoolAccess
 from handrail.domain.ports import Agent, AgentStore, Computer
+from handrail.domain.practice import PRACTICE_TASKS
+from handrail.domain.spec import SessionSpec
 from handrail.settings.environment import PROVIDER_VARIABLES
 from handrail.settings.model import Profile, Tenant
 from handrail.settings.secrets import client_secret, graph_token, w365_token
@@ -53,6 +55,18 @@ class Accounts:
                 "No pool is chosen. Choose one under Settings, Windows 365, or set HANDRAIL_W365_POOL."
             )
         return cloud_pc(tenant, self._used(self.session_tokens(tenant)))
+
+    def ready_spec(self, spec: SessionSpec) -> SessionSpec:
+        """The spec with its agent and pool named. Raises if either is not set up."""
+        if spec.practice:
+            task = next(task for task in PRACTICE_TASKS if task.id == spec.practice)
+            return msgspec.structs.replace(spec, task=task.task, computer="local", url=task.url)
+        settings = self.store.load()
+        self.model_access(self.store.profile(spec.profile), settings.w365)
+        if spec.computer == "w365":
+            self.cloud_pc(spec.pool)
+            spec = msgspec.structs.replace(spec, pool=spec.pool or settings.w365.pool)
+        return msgspec.structs.replace(spec, profile=spec.profile or settings.default_profile)
 
     def operator(self, profile_name: str, agent_store: AgentStore) -> Agent:
         profile = self.store.profile(profile_name)

@@ -55,12 +55,14 @@ def run(
     agent: Annotated[str, typer.Option(help="An agent profile from the settings.")] = "",
 ) -> None:
     """Start a session in the window, opening one if none is open."""
+    from handrail.cli.accounts import Accounts
     from handrail.cli.desktop import open_window
     from handrail.domain.spec import SessionSpec
     from handrail.settings.store import SettingsStore
 
-    computer = computer or ("w365" if SettingsStore(home_folder()).has_tenant() else "local")
-    raise typer.Exit(open_window(home_folder(), SessionSpec(task, computer, url, profile=agent).checked()))
+    store = SettingsStore(home_folder())
+    spec = SessionSpec(task, computer or ("w365" if store.has_tenant() else "local"), url, profile=agent)
+    raise typer.Exit(open_window(store.home, Accounts(store).ready_spec(spec.checked())))
 
 
 @app.command()

@@ -4,15 +4,13 @@ import asyncio
 import importlib
 import logging
 
-from msgspec.structs import replace
-
 from handrail.cli.accounts import Accounts
 from handrail.cli.local_process import LocalAddress, LocalProcess
 from handrail.cli.rules_file import read_rules
 from handrail.domain.errors import ComputerGone, HandrailError
 from handrail.domain.events import PracticeScored
 from handrail.domain.ports import Agent, AgentStore, Computer
-from handrail.domain.practice import COMPUTER_HEADER, PRACTICE_MODEL, PRACTICE_TASKS
+from handrail.domain.practice import COMPUTER_HEADER, PRACTICE_MODEL
 from handrail.domain.session import Session
 from handrail.domain.spec import Budget, SessionSpec
 from handrail.review.rules import Rules
@@ -27,26 +25,20 @@ class Equipment:
     def __init__(self, accounts: Accounts) -> None:
         self._accounts = accounts
         self._store = accounts.store
-        settings = self._store.load()
-        self._rules_path = self._store.rules_path()
-        self._give_back_minutes = settings.give_back_minutes
-        self.local = LocalProcess(settings.local_ports, self._store.home / "logs" / "local-computer.log")
+        self._read_settings()
+        self.local = LocalProcess(
+            self._settings.local_ports, self._store.home / "logs" / "local-computer.log"
+        )
         self._host: LocalAddress | None = None
         self._hosts: dict[str, LocalAddress] = {}  # which run of the local computer each session is on
 
+    def _read_settings(self) -> None:
+        self._settings, self._rules_path = self._store.load(), self._store.rules_path()
+
     def prepare(self, spec: SessionSpec) -> tuple[SessionSpec, Budget]:
-        settings = self._store.load()
-        self._rules_path = self._store.rules_path()
-        self._give_back_minutes = settings.give_back_minutes
-        if spec.practice:
-            task = next(task for task in PRACTICE_TASKS if task.id == spec.practice)
-            return replace(spec, task=task.task, computer="local", url=task.url), Budget()
-        profile = self._store.profile(spec.profile)
-        self._accounts.model_access(profile, settings.w365)
-        if spec.computer == "w365":
-            self._accounts.cloud_pc(spec.pool)
-            spec = replace(spec, pool=spec.pool or settings.w365.pool)
-        return replace(spec, profile=spec.profile or settings.default_profile), profile.budget
+        self._read_settings()
+        spec = self._accounts.ready_spec(spec)
+        return spec, Budget() if spec.practice else self._store.profile(spec.profile).budget
 
     async def computer(self, session: Session) -> Computer:
         # The agent's libraries take a second to load, which the wait for a computer hides.
@@ -94,4 +86,4 @@ class Equipment:
             return None
 
     def give_back_seconds(self) -> float:
-        return self._give_back_minutes * 60
+        return self._settings.give_back_minutes * 60

@@ -56,7 +56,7 @@ def _loads(library: str) -> bool:
     return True
 
 
-def _name_here(package: str) -> str:
+def package_name(package: str) -> str:
     import platform
 
     glibc = tuple(int(part) for part in platform.libc_ver()[1].split(".") if part)
@@ -72,7 +72,7 @@ def missing_library_advice() -> str | None:
     if not missing:
         return None
     sudo = "sudo " if os.geteuid() else ""
-    packages = " ".join(map(_name_here, PACKAGES))
+    packages = " ".join(map(package_name, PACKAGES))
     return (
         f"Handrail needs system libraries that are not installed: {', '.join(missing)}.\n"
         "On Debian or Ubuntu, this installs them:\n\n"

@@ -1,0 +1,78 @@
+"""The command line, as a separate process."""
+
+import json
+import os
+import subprocess
+import sys
+import time
+
+import pytest
+
+from tests.servers.responses import ResponsesServer, click, computer
+from tests.servers.w365 import W365Server
+from tests.support.rig import environment
+
+HANDRAIL = [sys.executable, "-m", "handrail"]
+
+
+def handrail(*arguments):
+    return subprocess.run([*HANDRAIL, *arguments], capture_output=True, text=True, timeout=120)
+
+
+def sessions_once(condition):
+    deadline = time.monotonic() + 90
+    while not condition(found := json.loads(handrail("sessions", "--json").stdout)):
+        assert time.monotonic() < deadline, found
+    return found
+
+
+def test_a_second_run_hands_over_and_a_signal_gives_every_computer_back(monkeypatch):
+    with ResponsesServer(lambda request: computer(click(1, 1))) as model, W365Server() as cloud:
+        for name, value in environment(model, cloud).items():
+            monkeypatch.setenv(name, value)
+        with subprocess.Popen([*HANDRAIL, "run", "First\x1b[2J"]) as first:
+            try:
+                sessions_once(len)
+                second = handrail("run", "Second", "--url", "contoso.example")
+                assert second.returncode == 0 and "in the open window" in second.stdout
+                refused = handrail("run", "Third", "--agent", "nobody")
+                assert refused.returncode == 1 and "no agent “nobody”" in refused.stderr
+                sessions_once(lambda found: [row["status"] for row in found] == ["waiting"] * 2)
+            finally:
+                first.terminate()
+        assert first.returncode == 0
+        assert len(cloud.checkouts) == 2 and not cloud.held
+        assert cloud.inputs == [("browser_navigate", {"url": "https://contoso.example"})]
+
+    listed = sessions_once(len)
+    assert [(row["task"], row["status"]) for row in listed] == [
+        ("First\x1b[2J", "stopped"),
+        ("Second", "stopped"),
+    ]
+    assert "First⟨U+001B⟩[2J" in handrail("sessions").stdout
+    assert handrail("verify").returncode == 0
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        (["run", " "], "Say what the agent should do"),
+        (["run", "Task", "--url", "file:///etc/passwd"], "The start URL must be"),
+        (["run", "Task"], "OPENAI_API_KEY"),
+        (["practice", "nothing"], "Choose from: update-address"),
+    ],
+)
+def test_bad_input_is_named_and_starts_nothing(arguments, cause):
+    result = handrail(*arguments)
+    assert result.returncode == 1
+    assert cause in result.stderr and "Traceback" not in result.stderr
+    assert handrail("sessions", "--json").stdout.strip() == "[]"
+
+
+def test_help_loads_nothing_heavy():
+    environ = os.environ | {"PYTHONPROFILEIMPORTTIME": "1"}
+    loaded = subprocess.run(
+        [*HANDRAIL, "--help"], capture_output=True, text=True, env=environ, check=True
+    ).stderr
+    assert "typer" in loaded
+    assert [name for name in ("PySide6", "sqlalchemy", "httpx", "numpy", "openai") if name in loaded] == []
