@@ -90,4 +90,4 @@ def test_which_hosts_are_this_machine():
             ("localhost", "localhost.", "a.localhost", "127.8.0.1", "::1", "::ffff:127.0.0.1", "0.0.0.0"),
         )
     )
-    assert not any(map(is_local, ("contoso.example", "localhost.example", "notlocalhost")))
+    assert not any(map(is_local, ("contoso.example", "localhost.example", "notlocalhost", "192.0.2.1")))

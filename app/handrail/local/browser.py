@@ -9,7 +9,7 @@ import itertools
 import json
 import secrets
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, cast
 from urllib.parse import quote_plus
 
 from PySide6.QtCore import QUrl
@@ -67,7 +67,8 @@ class Browser:
         self._guard = _Guard(self)
         self._profile.setUrlRequestInterceptor(self._guard)
         # Browser.qml, whose functions and signals Python sees only at run time.
-        self.window: Any = component.createWithInitialProperties({"profile": self._profile, "home": HOME_URL})
+        properties = {"profile": self._profile, "home": HOME_URL}
+        self.window = cast(Any, component.createWithInitialProperties(properties))
         self.screen = Screen(self.window)
         self.devices = Devices(self.screen, self.window.command)
         self._tickets = itertools.count()

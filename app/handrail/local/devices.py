@@ -33,6 +33,10 @@ _MODIFIERS = {
     "shift": Modifier.ShiftModifier,
     "win": Modifier.MetaModifier,
 }
+_SAME_IN_QT = (
+    *("up", "down", "left", "right", "home", "end", "tab", "escape", "space", "backspace", "delete"),
+    *("insert", "menu", "pause", *(f"f{number}" for number in range(1, 25))),
+)
 _KEYS = {
     "ctrl": Key.Key_Control,
     "alt": Key.Key_Alt,
@@ -45,9 +49,7 @@ _KEYS = {
     "capslock": Key.Key_CapsLock,
     "numlock": Key.Key_NumLock,
     "scrolllock": Key.Key_ScrollLock,
-    **{name: Key[f"Key_{name.title()}"] for name in ("up", "down", "left", "right", "home", "end", "tab")},
-    **{name: Key[f"Key_{name.title()}"] for name in ("escape", "space", "backspace", "delete", "insert")},
-    **{name: Key[f"Key_{name.title()}"] for name in ("menu", "pause", *(f"f{n}" for n in range(1, 25)))},
+    **{name: Qt.Key[f"Key_{name.title()}"] for name in _SAME_IN_QT},
 }
 _TEXT_OF = {"enter": "\r", "tab": "\t", "space": " "}
 _KEY_FOR = {"\n": "enter", "\t": "tab"}
