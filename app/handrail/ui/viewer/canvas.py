@@ -44,7 +44,7 @@ class Canvas(QWidget):
         # A click waits to see if it is half of a double click, and a move until the pointer rests.
         self._held: Click | Move | None = None
         self._hold = QTimer(self, singleShot=True)
-        self._hold.timeout.connect(self.flush)
+        self._hold.timeout.connect(self._send_held)
 
     def show_image(self, image: QImage | None) -> None:
         self._image, self._scaled = image, None
@@ -65,9 +65,10 @@ class Canvas(QWidget):
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus if on else Qt.FocusPolicy.NoFocus)
 
     def flush(self) -> None:
-        held, self._held = self._held, None
-        if held:
-            self.acted.emit(held, False)
+        """Send a click that is being held back. A move is of no use once something else follows it."""
+        if isinstance(self._held, Click):
+            self._send_held()
+        self._held = None
 
     def paintEvent(self, _: object) -> None:
         if self._see_through:
@@ -123,8 +124,7 @@ class Canvas(QWidget):
         elif (event.position() - pressed_at).manhattanLength() >= QApplication.startDragDistance():
             self._act(Drag((start, self._on_screen(event.position()))))
         else:
-            if isinstance(self._held, Click):
-                self.flush()
+            self.flush()
             self._held = Click(start.x, start.y)
             self._hold.start(_SECOND_CLICK_MS)
 
@@ -148,6 +148,11 @@ class Canvas(QWidget):
         else:
             return False
         return True
+
+    def _send_held(self) -> None:
+        held, self._held = self._held, None
+        if held:
+            self.acted.emit(held, False)
 
     def _act(self, action: ComputerAction, *, repeat: bool = False) -> None:
         if self._taking_input:

@@ -151,7 +151,7 @@ class LiveScreen(QWidget):
         self._in_control = False
         stage.changed.connect(self._describe)
         stage.complained.connect(self._complain)
-        stage.lost.connect(lambda: self._own_window or self._lose_control(LOST))
+        stage.lost.connect(lambda: None if self._own_window else self._lose_control(LOST))
         stage.keyboard.pause_all.connect(self._pause_all)
         stage.keyboard.toggle_control.connect(self.toggle_control)
         self._column.insertWidget(1, stage, 1)

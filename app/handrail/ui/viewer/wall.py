@@ -20,7 +20,8 @@ from handrail.domain.desk import Desk, Snapshot
 from handrail.domain.errors import HandrailError
 from handrail.domain.session import Session
 from handrail.domain.wording import excerpt
-from handrail.ui.theme import colours
+from handrail.ui.status import status_line, status_of
+from handrail.ui.theme import colours, icon
 from handrail.ui.viewer.frames import age_words, live_image, rest_after
 from handrail.ui.widgets import Label, column, plain_tooltip, spawn
 
@@ -40,11 +41,6 @@ class _Tile:
     due_at: float = 0
     failed: bool = False
 
-    @property
-    def status(self) -> str:
-        session = self.session
-        return f"{session.status.capitalize()}{' · needs you' if session.need else ''}"
-
 
 class _TilePainter(QStyledItemDelegate):
     def __init__(self, grid: QListWidget, tiles: dict[str, _Tile]) -> None:
@@ -58,13 +54,14 @@ class _TilePainter(QStyledItemDelegate):
         self, painter: QPainter, option: QStyleOptionViewItem, index: QModelIndex | QPersistentModelIndex
     ) -> None:
         tile, colour, line = self._tiles[index.data(_ID)], colours(), option.fontMetrics.height()
-        waiting = tile.session.need is not None or tile.session.control == "person"
+        state = status_of(tile.session)
+        tone = getattr(colour, state.role)
         focused = option.state & QStyle.StateFlag.State_HasFocus
         hovered = option.state & QStyle.StateFlag.State_MouseOver
         card = option.rect.adjusted(_GAP, _GAP, -_GAP, -_GAP)
         painter.save()
         painter.setRenderHints(QPainter.RenderHint.Antialiasing | QPainter.RenderHint.SmoothPixmapTransform)
-        edge = colour.accent if focused else colour.warning if waiting else colour.border
+        edge = colour.accent if focused else colour.border if state.role == "muted" else tone
         painter.setPen(QPen(QColor(edge), 3 if focused else 1))
         painter.setBrush(QColor(colour.hover if hovered else colour.surface))
         painter.drawRoundedRect(QRectF(card).adjusted(0.5, 0.5, -0.5, -0.5), 8, 8)
@@ -85,8 +82,11 @@ class _TilePainter(QStyledItemDelegate):
         else:
             words = "The screen cannot be fetched" if tile.failed else "No picture yet"
             painter.drawText(screen, Qt.AlignmentFlag.AlignCenter, words)
-        painter.setPen(QColor(colour.warning if waiting else colour.muted))
-        painter.drawText(status, Qt.AlignmentFlag.AlignLeft, tile.status)
+        icon(state.icon, state.role).paint(painter, QRect(status.topLeft(), QSize(line, line)))
+        painter.setPen(QColor(tone))
+        painter.drawText(
+            status.adjusted(line + 4, 0, 0, 0), Qt.AlignmentFlag.AlignLeft, status_line(tile.session)
+        )
         bold = QFont(option.font)
         bold.setWeight(QFont.Weight.DemiBold)
         painter.setFont(bold)
@@ -157,7 +157,8 @@ class Wall(QWidget):
             tile = tile or self._add(session)
             tile.session = session
             # Qt repaints the tile only if this differs.
-            tile.item.setData(Qt.ItemDataRole.AccessibleTextRole, f"{tile.item.text()}. {tile.status}")
+            spoken = f"{tile.item.text()}. {status_of(session).text}"
+            tile.item.setData(Qt.ItemDataRole.AccessibleTextRole, spoken)
         self._grid.setVisible(bool(self._tiles))
         self._empty.setVisible(not self._tiles)
 
