@@ -172,12 +172,12 @@ class ResponsesServer:
         self.hanging = 0
         self.offline = False  # while set, every connection drops
         self._record = record
-        self._faults = []
+        self.faults = []
         self._checks = {}
         self._numbers = itertools.count(1)
 
     def fail(self, *faults):
-        self._faults.extend(faults)
+        self.faults.extend(faults)
 
     def __enter__(self):
         self._loop = asyncio.new_event_loop()
@@ -235,7 +235,7 @@ class ResponsesServer:
         request = Request(http.path_qs, http.headers, json.loads(raw), len(raw))
         self.attempts += 1
         self._validate(request)
-        reply = self._faults.pop(0) if self._faults else self._next_reply(request)
+        reply = self.faults.pop(0) if self.faults else self._next_reply(request)
         if isinstance(reply, Fault):
             return await self._misbehave(http, reply)
         self.requests[len(self.requests) if self._record else 0 :] = [request]
