@@ -1,8 +1,10 @@
 """The real computers, agents and rules that the engine works with."""
 
 import asyncio
+import contextlib
 import importlib
 import logging
+from pathlib import Path
 
 from handrail.cli.accounts import Accounts
 from handrail.cli.local_process import LocalAddress, LocalProcess
@@ -14,7 +16,7 @@ from handrail.domain.practice import COMPUTER_HEADER, PRACTICE_MODEL
 from handrail.domain.session import Session
 from handrail.domain.spec import Budget, SessionSpec
 from handrail.review.rules import Rules
-from handrail.settings.model import Profile, Tenant
+from handrail.settings.model import Profile, Settings, Tenant
 from handrail.w365.computer import cloud_pc
 from handrail.w365.tokens import FixedToken
 
@@ -25,7 +27,11 @@ class Equipment:
     def __init__(self, accounts: Accounts) -> None:
         self._accounts = accounts
         self._store = accounts.store
-        self._read_settings()
+        self._settings = Settings()
+        self._rules_path: Path | None = None
+        # The window must still open, so that the settings can be mended in it. `prepare` says what is wrong.
+        with contextlib.suppress(HandrailError):
+            self._read_settings()
         self.local = LocalProcess(
             self._settings.local_ports, self._store.home / "logs" / "local-computer.log"
         )
@@ -42,7 +48,9 @@ class Equipment:
 
     async def computer(self, session: Session) -> Computer:
         # The agent's libraries take a second to load, which the wait for a computer hides.
-        asyncio.get_running_loop().run_in_executor(None, importlib.import_module, "handrail.agent.operator")
+        asyncio.get_running_loop().run_in_executor(
+            None, importlib.import_module, "handrail.agent.conversation"
+        )
         if session.spec.computer == "w365":
             return await asyncio.to_thread(self._accounts.cloud_pc, session.spec.pool)
         address = self._host = self._hosts[session.id] = await self.local.address()
@@ -80,7 +88,7 @@ class Equipment:
 
     def rules(self) -> Rules | None:
         try:
-            return read_rules(self._rules_path)
+            return read_rules(self._rules_path or self._store.rules_path())
         except HandrailError as error:
             log.warning("Every step is asked until the rules are mended. %s", error)
             return None

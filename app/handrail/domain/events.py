@@ -35,7 +35,7 @@ class Opened(_Event, frozen=True):
 
 
 class CheckedIn(_Event, frozen=True):
-    pass
+    left_behind: str = ""  # why screenshots that were uploaded to the provider could not be deleted
 
 
 class Observed(_Event, frozen=True):

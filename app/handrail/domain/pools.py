@@ -6,6 +6,7 @@ from urllib.parse import urlsplit
 
 from handrail.domain.errors import HandrailError
 from handrail.domain.value import Value
+from handrail.domain.wording import visible
 
 LONGEST_NAME = 60
 LONGEST_DESCRIPTION = 512
@@ -60,6 +61,14 @@ class Pool(Value, frozen=True):
         if self.in_use is None or self.free is None:
             return "use not reported"
         return f"{self.in_use} in use, {self.free} free"
+
+    def is_named(self, typed: str) -> bool:
+        """Characters that cannot be seen may be typed as they are shown."""
+        return typed.strip() in (self.plan.name.strip(), visible(self.plan.name).strip())
+
+    def is_elsewhere(self, session_api: str) -> bool:
+        """Whether Graph says that its Cloud PCs are checked out at another host."""
+        return bool(self.url) and urlsplit(self.url).netloc.lower() != urlsplit(session_api).netloc.lower()
 
     def facts(self) -> list[tuple[str, str]]:
         """What is known of it, each with its label."""

@@ -60,7 +60,9 @@ class Timeline:
                 return [self._decision(event)]
             case e.InputSent():
                 return [("action", self._intended, event.output)]
-            case e.InputFailed() | e.InputUndelivered():
+            case e.InputFailed():
+                return [("problem", f"Failed: {self._intended}", event.reason)]
+            case e.InputUndelivered():
                 return [("problem", f"Did not run: {self._intended}", event.reason)]
             case e.InputUnknown():
                 return [("problem", f"May have run: {self._intended}", event.reason)]
@@ -98,7 +100,7 @@ class Timeline:
                 by = event.by and f" ({event.by})"
                 return [("end", event.outcome.capitalize() + by, event.reason)]
             case e.CheckedIn():
-                return [("note", "The computer was given back", "")]
+                return [("note", "The computer was given back", ""), ("problem", event.left_behind, "")]
         return []
 
     def _decision(self, event: e.Decided) -> tuple[Kind, str, str]:

@@ -97,4 +97,4 @@ def next_turn(session: Session, history: Iterable[Record], secrets: tuple[str, .
 def _output(results: tuple[Result, ...]) -> str:
     if results and results[0].ran:
         return results[0].output
-    return f"Not run. {results[0].output}" if results else "Not run."
+    return f"No result. {results[0].output}" if results else "Not run."

@@ -67,7 +67,7 @@ class Eyes:
         while True:
             asked = time.monotonic()
             picture = await self.now()
-            if await asyncio.to_thread(settling.add, picture.pixels, time.monotonic()):
+            if await asyncio.to_thread(settling.add, picture.pixels, asked):
                 self._unsettled = None
                 return picture
             await asyncio.sleep(asked + self._timing.settle_poll - time.monotonic())

@@ -284,8 +284,7 @@ class Runner:
         if self.recorder.session.holds_computer:
             self._show("Giving the computer back…")
             await self.keeper.give_back()
-            await self._close_agent()
-            self.recorder.record(e.CheckedIn())
+            self.recorder.record(e.CheckedIn(await self._close_agent()))
 
     async def _give_back_unrecorded(self) -> None:
         self._tried_unrecorded = True
@@ -294,10 +293,14 @@ class Runner:
         self._job = None
         self._changed()
 
-    async def _close_agent(self) -> None:
+    async def _close_agent(self) -> str:
+        """Returns what it could not clean up."""
         session = self.recorder.session
-        self._crew = None
-        with contextlib.suppress(HandrailError):
+        try:
             if self._agent or (session.outcome and self.recorder.journal.agent_store(session.id).uploads()):
                 await (await self._get_agent()).close(ended=session.outcome is not None)
-        self._agent = None
+        except HandrailError as error:
+            return f"Uploaded screenshots may remain with the model provider. {error}"
+        finally:
+            self._agent = self._crew = None
+        return ""
