@@ -13,7 +13,7 @@ from handrail.ui.approval.parts import Quoted, Scroller, Wrapped
 from handrail.ui.approval.text import exact
 from handrail.ui.widgets import column, frame
 
-_ROWS_AT_ONCE = 4
+_ROWS_AT_ONCE = 3
 _TYPED_EXCERPT = 300
 
 
@@ -22,12 +22,9 @@ def _typed_values(draft: Draft, keys: Keys) -> QWidget:
         text = draft.always_masked(value.text)
         shown = exact(text[:_TYPED_EXCERPT]).replace("\n", "")
         if len(text) > _TYPED_EXCERPT:
-            shown += f"… ({len(text):,} characters; the timeline has them)"
-        return (
-            f"{excerpt(value.field) or 'Unknown field'}: {shown}"
-            if value.seen
-            else (f"⚠ Not seen · {excerpt(value.field) or 'Unknown field'}: {shown}")
-        )
+            shown += f"… ({len(text):,} characters in all)"
+        field = excerpt(value.field) or "Unknown field"
+        return f"{field}: {shown}" if value.seen else f"⚠ Not seen · {field}: {shown}"
 
     title, values = "Typed since the last high-risk step", draft.proposal.typed
     box = Quoted("typed", title, keys, lines=8)

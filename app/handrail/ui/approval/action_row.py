@@ -2,14 +2,14 @@
 
 from PySide6.QtCore import QEvent, QPointF, Qt, Signal
 from PySide6.QtGui import QEnterEvent, QImage, QPainter, QPaintEvent
-from PySide6.QtWidgets import QCheckBox, QFrame, QWidget
+from PySide6.QtWidgets import QFrame, QWidget
 
 from handrail.domain import actions as a
 from handrail.domain import limits, wording
 from handrail.ui.approval.draft import Draft
-from handrail.ui.approval.keys import Keys, native
+from handrail.ui.approval.keys import Keys, keyed
 from handrail.ui.approval.marks import BADGE, Mark, MarkedView, mark_of, paint_badge, surroundings
-from handrail.ui.approval.parts import Quoted, Wrapped
+from handrail.ui.approval.parts import Quoted, Wrapped, tick_box
 from handrail.ui.approval.text import argument_lines, exact
 from handrail.ui.widgets import button, column, counted, restyle, row
 
@@ -71,19 +71,27 @@ class _Payload(QWidget):
             self._box.show_text(exact(part))
         else:
             self._box.show_text(wording.visible(part).replace("⏎\n", "\n") or "No arguments")
-        secret = draft.proposal.assessments[self._index].secret or draft.always_masked(text) != text
-        covered = secret and not draft.revealed
-        notes = [counted(len(text), "character")] if len(text) > 40 or secret or not text else []
+        covered, flagged = shown != text, draft.proposal.assessments[self._index].secret
+        secret = covered or flagged or draft.always_masked(text) != text
+        notes = (
+            [counted(len(text), "character")]
+            if isinstance(action, a.Type) and (len(text) > 40 or secret or not text)
+            else []
+        )
         if cut:
             notes.append(f"only the first {_AT_FIRST:,} are shown")
         if covered:
-            notes.append("reveal the secret to change it" if editing else "a secret is masked")
+            notes.append(
+                "reveal the secret to change it"
+                if editing and isinstance(action, a.Type)
+                else "a secret is masked"
+            )
         if isinstance(action, a.Type) and "\n" in shown:
             notes.append("⏎ is a new line or Enter")
         self._caption.say(" · ".join(notes))
         self._more.setHidden(not cut)
         self._reveal.setHidden(not secret)
-        self._reveal.setText(f"{'Reveal' if covered else 'Mask'} ({native('Ctrl+S')})")
+        self._reveal.setText(keyed("Mask" if draft.revealed else "Reveal", "Ctrl+S"))
         self._show_editor(text if editing and isinstance(action, a.Type) and not covered else None)
 
     def _show_editor(self, text: str | None) -> None:
@@ -125,6 +133,8 @@ class ActionRow(QFrame):
         self.setObjectName(f"action{number}")
         restyle(self, kind="card", tone="danger" if mark.high else "")
         self._sentence = Wrapped(bold=True, name=f"sentence{number}")
+        if len(draft.actions) == 1:
+            restyle(self._sentence, kind="title")
         self._detail = Wrapped(tone="muted", name=f"place{number}")
         words = column(self._sentence, self._detail, spacing=2)
         if found.risk != "safe" or found.reasons:
@@ -138,7 +148,7 @@ class ActionRow(QFrame):
                 name=f"warning{number}",
             )
             words.addWidget(warning)
-        self._keep = QCheckBox(f"Run action {number}", objectName=f"keep{number}")
+        self._keep = tick_box(f"Run action {number}", name=f"keep{number}")
         self._keep.clicked.connect(lambda: self.drop_toggled.emit(index))
         words.addWidget(self._keep)
         badge = _Badge(mark)
@@ -151,9 +161,11 @@ class ActionRow(QFrame):
         self._close_up = MarkedView(numbered=False)
         self._close_up.setObjectName(f"crop{number}")
         self._close_up.setAccessibleName(f"Close-up of action {number}")
-        self._large = len(draft.actions) <= 2 and not draft.proposal.checks
+        self._large = len(draft.actions) <= 2 and not (draft.proposal.checks or draft.proposal.change)
         if self._large:
-            self._close_up.setFixedHeight(110 if len(draft.actions) == 1 else 76)
+            self._close_up.setFixedHeight(
+                130 if len(draft.actions) == 1 and not isinstance(mark.action, a.Type) else 76
+            )
             body.addWidget(self._close_up)
         else:
             self._close_up.setFixedSize(150, 52)
@@ -170,26 +182,27 @@ class ActionRow(QFrame):
     def refresh(self, image: QImage, editing: bool) -> None:
         draft, index = self._draft, self._index
         mark = mark_of(draft, index)
-        state = (mark, draft.runs(index), index < draft.count, draft.revealed, image.cacheKey(), editing)
+        state = (mark, draft.runs(index), index < draft.count, draft.revealed, editing)
+        self._close_up.set_image(image)
         if state == self._shown:
             return
         self._shown = state
         action = mark.action
         if isinstance(action, a.Type):
             action = a.Type(draft.masked(action.text))
-        self._sentence.setText(wording.sentence(action, draft.target(index), secret=draft.hidden(index)))
-        font = self._sentence.font()
-        font.setStrikeOut(not draft.runs(index))
-        self._sentence.setFont(font)
+        self._sentence.say(wording.sentence(action, draft.target(index), secret=draft.hidden(index)))
+        self._sentence.setEnabled(draft.runs(index))
         self._detail.say(self._details())
         self.setAccessibleName(f"Action {index + 1}: {self._sentence.text()}. {self._detail.text()}")
         self._keep.setChecked(draft.runs(index))
         self._keep.setEnabled(index < draft.count)
         self._keep.setHidden(not editing or len(draft.actions) == 1)
         self._close_up.setHidden(not mark.placed)
-        self._close_up.set_image(image)
         self._close_up.set_marks([mark])
-        self._close_up.set_region(surroundings(mark, *((260, 50) if self._large else (130, 44))))
+        scale = max(1, draft.proposal.frame.size.width / 1280)  # larger screens draw larger controls
+        self._close_up.set_region(
+            surroundings(mark, round((300 if self._large else 150) * scale), round(52 * scale))
+        )
         if self._payload:
             self._payload.refresh(editing)
 

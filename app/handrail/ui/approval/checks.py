@@ -5,8 +5,8 @@ from PySide6.QtWidgets import QCheckBox, QSizePolicy
 
 from handrail.domain.wording import excerpt
 from handrail.ui.approval.draft import Draft
-from handrail.ui.approval.keys import Keys, native
-from handrail.ui.approval.parts import Quoted, Scroller, Wrapped, banner
+from handrail.ui.approval.keys import Keys, keyed
+from handrail.ui.approval.parts import Quoted, Scroller, Wrapped, banner, tick_box
 from handrail.ui.approval.text import prose
 from handrail.ui.widgets import column
 
@@ -36,9 +36,9 @@ class Checks(Scroller):
                 if check.code
                 else "The model's provider warns about this step"
             )
-            box = QCheckBox(f"I have read safety check {number}", objectName=f"check{number}")
+            box = tick_box(f"I have read safety check {number}", name=f"check{number}")
             if number <= 9:
-                box.setText(f"{box.text()} ({native(f'Alt+{number}')})")
+                box.setText(keyed(box.text(), f"Alt+{number}"))
             box.setChecked(index in draft.ticked)
             box.toggled.connect(lambda on, index=index: self._ticked(draft, index, on))
             message = prose(draft.always_masked(check.message or ""))

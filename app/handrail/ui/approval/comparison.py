@@ -21,7 +21,7 @@ class Comparison(QWidget):
             view.setObjectName(name)
             view.setAccessibleName(f"The changed part of the screen: {title}")
             view.setMinimumHeight(50)
-            view.setMaximumHeight(130)
+            view.setMaximumHeight(120)
             sides.addLayout(column(Label(title, kind="heading"), view, spacing=3), 1)
         self.setLayout(column(sides, row(None, self._next), spacing=4))
 

@@ -20,10 +20,13 @@ from handrail.ui.approval.draft import Draft
 from handrail.ui.approval.evidence import Evidence, numbers
 from handrail.ui.approval.footer import APPROVE, GRANTS, STEP, Choice, Footer
 from handrail.ui.approval.guard import InputGuard
-from handrail.ui.approval.keys import Keys, native
+from handrail.ui.approval.keys import Keys, move_focus, native
 from handrail.ui.widgets import Tone, column, spawn
 
-_DRAFTS_KEPT = 20  # of proposals that were put aside
+_DRAFTS_KEPT = 200  # each session's last, for its ticks and edits and the secrets that it has met
+# The style's own empty box can hardly be seen on a dark background.
+_TICK_BOX = """QCheckBox::indicator:unchecked {
+    width: 12px; height: 12px; border: 1px solid palette(text); background: palette(base) }"""
 
 
 class ApprovalDialog(QDialog):
@@ -49,7 +52,7 @@ class ApprovalDialog(QDialog):
             self,
             {
                 **{choice.keys: partial(self._press, choice) for choice in (APPROVE, STEP, *GRANTS)},
-                **{f"Alt+{n}": lambda n=n: self._evidence.checks.toggle(n - 1) for n in range(1, 10)},  # type: ignore[misc]
+                **{f"Alt+{n}": partial(self._tick, n - 1) for n in range(1, 10)},
                 "Ctrl+D": lambda: self._footer.ask_reason(),
                 "Ctrl+E": self._toggle_editing,
                 "Ctrl+S": lambda: self._evidence.toggle_reveal(),
@@ -68,6 +71,7 @@ class ApprovalDialog(QDialog):
         layout.setStretch(0, 1)
         self.setLayout(layout)
         self.setObjectName("approval")
+        self.setStyleSheet(_TICK_BOX)
         self.setAttribute(Qt.WidgetAttribute.WA_QuitOnClose, False)
         self.setWindowFlag(Qt.WindowType.WindowMaximizeButtonHint)
         room = self.screen().availableSize()
@@ -93,7 +97,7 @@ class ApprovalDialog(QDialog):
         before = self._shown
         draft = self._drafts.pop(session.id, None)
         if draft is None or draft.proposal.id != proposal.id:
-            draft = Draft(proposal)
+            draft = Draft(proposal, draft.secrets if draft else frozenset())
         self._drafts = {**dict(list(self._drafts.items())[-_DRAFTS_KEPT:]), session.id: draft}
         self._shown = session, draft
         if before is None or before[1] is not draft:
@@ -109,8 +113,6 @@ class ApprovalDialog(QDialog):
             self.activateWindow()
 
     def dismiss(self) -> None:
-        if self._shown and self._shown[1].sent:
-            del self._drafts[self._shown[0].id]
         self._shown = None
         self._wake.stop()
         self.hide()
@@ -123,7 +125,7 @@ class ApprovalDialog(QDialog):
         self._evidence.screen_view.setFocus()
         self._evidence.show_draft(session, draft)
         self._footer.show_draft(draft)
-        self._restart_guard()
+        self._restart_guard()  # so that Approve is off from the first paint
         if not self.isVisible():
             self._was_focused = False
             self.setAttribute(Qt.WidgetAttribute.WA_ShowWithoutActivating, not activate)
@@ -255,6 +257,9 @@ class ApprovalDialog(QDialog):
         if self._shown and self._shown[0].control == "paused":
             spawn(self._desk.send(Resume(self._shown[0].id)), partial(self._refuse, self._shown[1]))
 
+    def _tick(self, index: int) -> None:
+        self._evidence.checks.toggle(index)
+
     def _toggle_editing(self) -> None:
         if self._shown and self._shown[0].may_act and not self._shown[1].sent:
             self._footer.close_reason()
@@ -272,6 +277,9 @@ class ApprovalDialog(QDialog):
             self._footer.close_reason()
         else:
             self.reject()
+
+    def focusNextPrevChild(self, forward: bool) -> bool:
+        return move_focus(self, forward)
 
     def reject(self) -> None:
         session_id = self.session_id

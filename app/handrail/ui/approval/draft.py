@@ -3,11 +3,12 @@
 from handrail.domain.actions import Action, CallFunction, Keypress, Look, Type, points
 from handrail.domain.assessment import Target
 from handrail.domain.proposal import Approval, Proposal
-from handrail.ui.approval.text import mask, secret_values
+from handrail.review.secrets import secrets_in
+from handrail.ui.approval.text import argument_lines, mask
 
 
 class Draft:
-    def __init__(self, proposal: Proposal) -> None:
+    def __init__(self, proposal: Proposal, earlier_secrets: frozenset[str] = frozenset()) -> None:
         self.proposal = proposal
         self.actions: list[Action] = list(proposal.actions)
         self.dropped: set[int] = set()
@@ -15,12 +16,9 @@ class Draft:
         self.ticked: set[int] = set()
         self.revealed = False
         self.sent = False
-        self._secrets = [
-            value
-            for action, found in zip(proposal.actions, proposal.assessments, strict=True)
-            if found.secret
-            for value in secret_values(action)
-        ]
+        self._moved: set[int] = set()
+        self._held = [secrets_in(*step) for step in zip(proposal.actions, proposal.assessments, strict=True)]
+        self.secrets = earlier_secrets.union(*self._held)
 
     def runs(self, index: int) -> bool:
         return index < self.count and index not in self.dropped
@@ -49,23 +47,32 @@ class Draft:
     def target(self, index: int) -> Target | None:
         """Unknown once the mark has moved, or for keys, once whatever placed the focus has changed."""
         if isinstance(self.actions[index], Type | Keypress):
-            stale = any(self._moved(each) or each in self.dropped for each in range(index))
+            stale = any(each < index for each in self._moved | self.dropped)
         else:
-            stale = self._moved(index)
+            stale = index in self._moved
         return None if stale else self.proposal.assessments[index].target
 
-    def _moved(self, index: int) -> bool:
-        return self.edited(index) and points(self.actions[index]) != points(self.proposal.actions[index])
+    def edit(self, index: int, action: Action) -> None:
+        self.actions[index] = action
+        self._moved.discard(index)
+        if points(action) != points(self.proposal.actions[index]):
+            self._moved.add(index)
 
     def hidden(self, index: int) -> bool:
-        secret = self.proposal.assessments[index].secret
-        return secret and not self.revealed and isinstance(self.actions[index], Type | CallFunction)
+        """Whether all its text is masked. A function's arguments keep what is not secret, where they can."""
+        action, held = self.actions[index], self._held[index]
+        if self.revealed:
+            return False
+        if isinstance(action, CallFunction) and held:
+            lines = argument_lines(action)
+            return not all(secret in lines for secret in held)
+        return self.proposal.assessments[index].secret
 
     def masked(self, text: str) -> str:
         return text if self.revealed else self.always_masked(text)
 
     def always_masked(self, text: str) -> str:
-        return mask(text, self._secrets)
+        return mask(text, self.secrets)
 
     def high_risks(self, approval: Approval) -> list[int]:
         """An edit never lowers an action's risk."""
@@ -85,5 +92,6 @@ class Draft:
 
     def undo_edits(self) -> None:
         self.actions = list(self.proposal.actions)
+        self._moved.clear()
         self.dropped.clear()
         self.count = len(self.actions)

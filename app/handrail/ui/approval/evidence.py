@@ -2,7 +2,7 @@
 
 import asyncio
 
-from PySide6.QtCore import Signal
+from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QSpinBox, QWidget
 
@@ -15,7 +15,7 @@ from handrail.ui.approval.checks import Checks
 from handrail.ui.approval.comparison import Comparison
 from handrail.ui.approval.draft import Draft
 from handrail.ui.approval.frame_view import FrameView
-from handrail.ui.approval.keys import Keys
+from handrail.ui.approval.keys import Keys, keyed
 from handrail.ui.approval.marks import mark_of
 from handrail.ui.approval.parts import Quoted, Wrapped, banner
 from handrail.ui.approval.screen_view import ScreenView
@@ -52,21 +52,24 @@ class Evidence(QWidget):
         self.frame_problem = ""
 
         self._task = Quoted("task", "Task", keys, lines=2)
+        self._task.setStyleSheet(":!focus { background: transparent; border-color: transparent; }")
+        self._reveal = button("", self.toggle_reveal, name="reveal")
         self._computer = Label(tone="muted", name="computer")
         self._why = Wrapped(bold=True, tone="warning", name="whyAgain")
         self._why_banner = banner("warning", self._why, name="again")
         self.screen_view = ScreenView()
         self._hint = Wrapped(tone="muted", name="hint")
+        self._hint.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
         self._retry = button("Load the screen again", self._load, name="retry", icon_name="refresh")
         self._comparison = Comparison()
-        self._says_title = Label(
-            "The agent says (its own claim, not checked)", tone="muted", name="saysTitle"
-        )
+        self._says_title = Label("The agent says", kind="heading", name="saysTitle")
         self._says = Quoted("says", "The agent says", keys, lines=3)
         self._risks = Wrapped(tone="danger", bold=True, name="risks")
         self._list = ActionList(keys)
         self._unseen = Wrapped(tone="warning", name="unseen")
-        self._count = QSpinBox(objectName="count", accessibleName="How many of the actions to run", minimum=1)
+        self._count = QSpinBox(minimum=1)
+        self._count.setObjectName("count")
+        self._count.setAccessibleName("How many of the actions to run")
         self._total = Label(name="total")
         self._undo = button("Undo edits", self._undo_edits, name="undo", icon_name="undo")
         self._limit = QWidget()
@@ -74,29 +77,18 @@ class Evidence(QWidget):
         self.checks = Checks(keys)
         self._count.installEventFilter(keys)
 
-        left = column(
-            self.screen_view,
-            row(self._hint, self._retry),
-            self._comparison,
-            self._says_title,
-            self._says,
-            spacing=4,
-        )
+        captions = row(self._says_title, self._hint, self._retry)
+        captions.setStretch(1, 1)
+        left = column(self.screen_view, captions, self._says, spacing=4)
         left.setStretch(0, 1)
-        right = column(
-            self._why_banner,
-            self._risks,
-            self._list,
-            self._unseen,
-            row(self._limit, None, self._undo),
-            self.checks,
-            spacing=6,
-        )
+        limit = row(self._limit, None, self._undo)
+        right = column(self._why_banner, self._comparison, self._risks, self._list, spacing=6)
         right.setStretchFactor(self._list, 1)
+        right.addLayout(column(self._unseen, limit, self.checks, spacing=6))
         sides = row(left, right, spacing=12)
         sides.setStretch(0, 62)
         sides.setStretch(1, 38)
-        whole = column(row(Label("Task", kind="heading"), self._task, self._computer), sides)
+        whole = column(row(Label("Task", kind="heading"), self._task, self._reveal, self._computer), sides)
         whole.setStretch(1, 1)
         self.setLayout(whole)
 
@@ -124,7 +116,7 @@ class Evidence(QWidget):
     def show_draft(self, session: Session, draft: Draft) -> None:
         self._shown, proposal = (session, draft), draft.proposal
         self._computer.setText(_computer(session))
-        self._why.setText(f"Asked again: {prose(draft.always_masked(proposal.why_again))}")
+        self._why.say(f"Asked again: {prose(draft.always_masked(proposal.why_again))}")
         self._why_banner.setHidden(not proposal.why_again)
         self._comparison.setHidden(not proposal.change)
         self._comparison.show_changes(proposal.change.boxes if proposal.change else ())
@@ -161,9 +153,11 @@ class Evidence(QWidget):
         session, draft = self._shown
         change, running = draft.proposal.change, draft.running
         self._task.show_text(prose(draft.masked(session.spec.task)))
-        said = prose(draft.masked(session.step.text)) if session.step else ""
-        self._says.show_text(said)
-        self._says_title.setHidden(not said)
+        said = session.step.text if session.step else ""
+        self._says.show_text(prose(draft.masked(said)))
+        self._reveal.setHidden(all(draft.always_masked(text) == text for text in (session.spec.task, said)))
+        self._reveal.setText(keyed("Mask" if draft.revealed else "Reveal", "Ctrl+S"))
+        self._says_title.setHidden(not said.strip())
         self.screen_view.set_marks(
             [mark_of(draft, index) for index in running], change.boxes if change else ()
         )
@@ -186,7 +180,7 @@ class Evidence(QWidget):
 
     def _edit(self, index: int, action: Action) -> None:
         if action != self._draft.actions[index]:
-            self._draft.actions[index] = action
+            self._draft.edit(index, action)
             self._changed()
 
     def _toggle_drop(self, index: int) -> None:

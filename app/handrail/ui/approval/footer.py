@@ -14,7 +14,7 @@ from handrail.domain.wording import scope_name
 from handrail.review import grants
 from handrail.ui.approval.draft import Draft
 from handrail.ui.approval.guard import InputGuard
-from handrail.ui.approval.keys import Keys, native
+from handrail.ui.approval.keys import Keys, keyed
 from handrail.ui.approval.parts import Wrapped
 from handrail.ui.approval.text import span
 from handrail.ui.widgets import Label, Tone, button, column, restyle, row, set_tooltip
@@ -31,10 +31,6 @@ class Choice(NamedTuple):
 APPROVE = Choice("Ctrl+Enter")
 STEP = Choice("Ctrl+Shift+Enter", step=True)
 GRANTS = (Choice("Ctrl+L", grant="looking"), Choice("Ctrl+G", grant="safe"))
-
-
-def _keyed(text: str, keys: str) -> str:
-    return f"{text} ({native(keys)})"
 
 
 class Footer(QWidget):
@@ -54,10 +50,10 @@ class Footer(QWidget):
         super().__init__()
         self._guard = guard
         self._status = Wrapped(name="status")
-        self._resume = button(_keyed("Resume", "Ctrl+P"), resume, name="resume", icon_name="play")
-        self._deny = button(_keyed("Deny…", "Ctrl+D"), self.ask_reason, kind="danger", name="deny")
+        self._resume = button(keyed("Resume", "Ctrl+P"), resume, name="resume", icon_name="play")
+        self._deny = button(keyed("Deny…", "Ctrl+D"), self.ask_reason, kind="danger", name="deny")
         self._edit = button("", edit, name="edit")
-        control = button(_keyed("Take control", "Ctrl+T"), take_control, name="takeControl")
+        control = button(keyed("Take control", "Ctrl+T"), take_control, name="takeControl")
         self._choices = {
             STEP: self._approver(STEP, "step"),
             APPROVE: self._approver(APPROVE, "approve"),
@@ -69,22 +65,24 @@ class Footer(QWidget):
         self._offers = {choice: Wrapped(tone="muted", name=f"offer_{choice.grant}") for choice in GRANTS}
         offers = row()
         for choice, label in self._offers.items():
-            self._choices[choice].setText(_keyed("Approve and allow", choice.keys))
+            self._choices[choice].setText(keyed("Approve and allow", choice.keys))
             offers.addWidget(self._choices[choice])
             offers.addWidget(label, 1)
 
-        self._reason = QLineEdit(objectName="reason", accessibleName="Reason for denying, optional")
+        self._reason = QLineEdit()
+        self._reason.setObjectName("reason")
+        self._reason.setAccessibleName("Reason for denying, optional")
         self._reason.setPlaceholderText("Optional: what is wrong, and what should the agent do instead?")
         self._reason.setMaxLength(limits.TEXT_CHARACTERS)
         self._reason.installEventFilter(keys)
-        self._reason.returnPressed.connect(self.send_denial)
+        Keys(self._reason, {"Enter": self.send_denial})
         self._denial = QWidget()
         self._denial.setLayout(
             row(
                 Label("Deny, because", kind="heading"),
                 self._reason,
-                button(_keyed("Back", "Esc"), self.close_reason, name="cancelDenial"),
-                button(_keyed("Deny", "Enter"), self.send_denial, kind="danger", name="sendDenial"),
+                button(keyed("Back", "Esc"), self.close_reason, name="cancelDenial"),
+                button(keyed("Deny", "Enter"), self.send_denial, kind="danger", name="sendDenial"),
             )
         )
         self._denial.hide()
@@ -164,7 +162,7 @@ class Footer(QWidget):
         self._resume.setHidden(not paused)
         self._deny.setEnabled(not locked)
         self._edit.setEnabled(not locked)
-        self._edit.setText(_keyed("Done editing" if editing else "Edit", "Ctrl+E"))
+        self._edit.setText(keyed("Done editing" if editing else "Edit", "Ctrl+E"))
         for choice, each in self._choices.items():
             # Disabling a button also cancels a press that began earlier.
             each.setEnabled(ready and not (choice.grant and draft.changed))
@@ -180,7 +178,7 @@ class Footer(QWidget):
             risky = draft.high_risks(draft.approval(step=choice.step))
             # Never narrower than it was, or the second click could miss it.
             each.setMinimumWidth(each.width() if armed == choice else 0)
-            each.setText(_keyed("Confirm" if armed == choice else f"{text}…" if risky else text, choice.keys))
+            each.setText(keyed("Confirm" if armed == choice else f"{text}…" if risky else text, choice.keys))
 
     def say(self, text: str, tone: Tone) -> None:
         if text != self._status.text():

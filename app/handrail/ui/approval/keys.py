@@ -4,11 +4,11 @@ Qt's shortcuts need an active window, which a display without a window manager n
 fields claim some of the same chords. So key presses are read directly.
 """
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 
 from PySide6.QtCore import QEvent, QObject, Qt
 from PySide6.QtGui import QKeyEvent, QKeySequence
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QLayout, QScrollArea, QWidget
 
 _Modifier = Qt.KeyboardModifier
 
@@ -18,12 +18,36 @@ def native(keys: str) -> str:
     return QKeySequence(keys).toString(QKeySequence.SequenceFormat.NativeText)
 
 
+def keyed(text: str, keys: str) -> str:
+    return f"{text} ({native(keys)})"
+
+
 def _chord(event: QKeyEvent) -> int:
     key = Qt.Key.Key_Enter.value if event.key() == Qt.Key.Key_Return else event.key()
     modifiers = event.modifiers() & ~(_Modifier.KeypadModifier | _Modifier.GroupSwitchModifier)
     if Qt.Key.Key_Period <= key <= Qt.Key.Key_9:  # some layouts need Shift for these
         modifiers &= ~_Modifier.ShiftModifier
     return key | int(modifiers.value)
+
+
+def _tab_stops(part: QWidget | QLayout | None) -> Iterator[QWidget]:
+    if isinstance(part, QLayout):
+        for item in filter(None, map(part.itemAt, range(part.count()))):
+            yield from _tab_stops(item.widget() or item.layout())
+    elif part and part.isVisible() and part.isEnabled():
+        if part.focusPolicy() & Qt.FocusPolicy.TabFocus:
+            yield part
+        yield from _tab_stops(part.widget() if isinstance(part, QScrollArea) else part.layout())
+
+
+def move_focus(window: QWidget, forward: bool) -> bool:
+    """Tab follows the layout. Qt's own order is that of creation, which puts each proposal's rows last."""
+    stops, focused = list(_tab_stops(window.layout())), window.focusWidget()
+    at = stops.index(focused) if focused in stops else -1
+    reason = Qt.FocusReason.TabFocusReason if forward else Qt.FocusReason.BacktabFocusReason
+    if stops:
+        stops[(at + 1 if forward else at - 1) % len(stops)].setFocus(reason)
+    return bool(stops)
 
 
 class Keys(QObject):

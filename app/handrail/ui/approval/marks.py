@@ -60,8 +60,10 @@ def surroundings(mark: Mark, width: int, height: int) -> QRect:
     if not mark.box:
         return near
     target = rect_of(mark.box).adjusted(-10, -10, 10, 10)
-    if target.width() <= 2 * width and target.height() <= 2 * height and len(spots) < 2:
+    if target.width() <= 2 * width and target.height() <= 5 * height and len(spots) < 2:
         centre = target.center()
+        if spots:
+            target |= QRect(spots[0].x, spots[0].y, 1, 1)
         return target | QRect(centre.x() - width // 2, centre.y() - height // 2, width, height)
     return near if spots else QRect(target.x(), target.y(), 2 * width, min(target.height(), 2 * height))
 
@@ -165,11 +167,12 @@ class MarkedView(FrameView):
         """Beside each mark and off its target, inside the widget, and clear of the badges before it."""
         corners: dict[int, QPointF] = {}
         taken: list[tuple[float, float]] = []
+        last_tried: dict[tuple[float, float], tuple[float, float]] = {}
         right, bottom = self.width() - BADGE - 1, self.height() - BADGE - 1
         for mark in marks:
             spots = self.spots(mark)
             area = self._area(mark.box) if mark.box else None
-            if area is not None and (not spots or (area.width() < 200 and area.height() < 60)):
+            if area is not None and (not spots or (area.width() < 300 and area.height() < 160)):
                 anchor = area.topLeft()
             else:
                 anchor = spots[0] - QPointF(4, 4)
@@ -178,9 +181,12 @@ class MarkedView(FrameView):
                 continue
             x, y = anchor.x() - BADGE, anchor.y() - BADGE
             x, y = min(max(1, x), right), min(y if y > 0 else y + BADGE + 14, bottom)
+            wanted = x, y
+            x, y = last_tried.get(wanted, wanted)
             while any(abs(x - left) < BADGE - 2 and abs(y - top) < BADGE - 2 for left, top in taken):
                 x, y = (x + BADGE, y) if x + BADGE <= right else (1, y + BADGE)
             taken.append((x, y))
+            last_tried[wanted] = x, y
             corners[mark.position] = QPointF(x, y)
         return corners
 

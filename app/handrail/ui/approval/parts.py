@@ -1,11 +1,11 @@
 """Small widgets that the dialog's sections share."""
 
-from PySide6.QtCore import QSize, Qt
+from PySide6.QtCore import QEvent, QObject, QSize, Qt
 from PySide6.QtGui import QColor, QFontDatabase, QResizeEvent, QSyntaxHighlighter, QTextCharFormat
-from PySide6.QtWidgets import QFrame, QLayout, QScrollArea, QWidget
+from PySide6.QtWidgets import QCheckBox, QFrame, QLayout, QScrollArea, QWidget
 
 from handrail.ui.approval.keys import Keys
-from handrail.ui.approval.text import MARKERS
+from handrail.ui.approval.text import MARKERS, breakable
 from handrail.ui.text_box import Passage
 from handrail.ui.theme import colours
 from handrail.ui.widgets import Label, Tone, column, frame
@@ -15,7 +15,7 @@ class Wrapped(Label):
     """Wraps, and never widens the window for one long word."""
 
     def __init__(self, text: str = "", *, tone: Tone = "", bold: bool = False, name: str = "") -> None:
-        super().__init__(text, kind="heading" if bold else "", tone=tone, wrap=True, name=name)
+        super().__init__(breakable(text), kind="heading" if bold else "", tone=tone, wrap=True, name=name)
         self.setMinimumWidth(1)
         self.setAlignment(
             Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignAbsolute | Qt.AlignmentFlag.AlignVCenter
@@ -23,13 +23,19 @@ class Wrapped(Label):
 
     def say(self, text: str) -> None:
         """With nothing to say it takes no room."""
-        self.setText(text)
+        self.setText(breakable(text))
         self.setHidden(not text)
 
 
 def banner(tone: Tone, *parts: QWidget, name: str) -> QFrame:
     made = frame("banner", tone, name=name)
     made.setLayout(column(*parts, spacing=4, margin=8))
+    return made
+
+
+def tick_box(text: str, *, name: str) -> QCheckBox:
+    made = QCheckBox(text)
+    made.setObjectName(name)
     return made
 
 
@@ -58,6 +64,7 @@ class Quoted(Passage):
             font.setPointSizeF(self.font().pointSizeF())
             self.setFont(font)
         _Markers(self.document())
+        self.verticalScrollBar().rangeChanged.connect(self.updateGeometry)  # a paragraph has wrapped
         self.installEventFilter(keys)
 
 
@@ -81,6 +88,11 @@ class Scroller(QScrollArea):
     def sizeHint(self) -> QSize:
         content = self.widget()
         return QSize(200, max(0, content.heightForWidth(self.width())) if content else 0)
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.LayoutRequest:  # a scroll area watches its own content
+            self.updateGeometry()
+        return super().eventFilter(watched, event)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)

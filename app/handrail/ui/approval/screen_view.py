@@ -35,7 +35,7 @@ class ScreenView(MarkedView):
     @property
     def hint(self) -> str:
         if self._editing:
-            return "Drag a mark, or nudge it with the arrow keys (Shift: finely). N picks the next."
+            return "Drag a mark, or nudge it with the arrow keys. N picks the next."
         return "Click the screen or press Z to zoom."
 
     def set_editing(self, editing: bool) -> None:

@@ -4,11 +4,12 @@ import json
 import re
 from collections.abc import Iterable
 
-from handrail.domain.actions import Action, CallFunction, Type
+from handrail.domain.actions import CallFunction
 from handrail.domain.wording import MASK, visible
 
 MARKERS = re.compile(r"␣+|[⏎⇥]|⟨(?:CR|U\+[0-9A-F]+)⟩")
 _OUTER_SPACES = re.compile(r"^ +|(?<! ) ++(?=⏎?$)", re.MULTILINE)
+_LONG_RUN = re.compile(r"\S{24}(?=\S{4})")
 _NUMBER = re.compile(r"[0-9][0-9 -]{7,30}")
 # Anything shorter turns up inside ordinary words, and masking it there would give it away.
 _SHORTEST_SECRET = 3
@@ -24,31 +25,19 @@ def prose(text: str) -> str:
     return "\n".join(map(visible, text.strip().replace("\r\n", "\n").split("\n")))
 
 
-def _arguments(call: CallFunction) -> dict[str, object] | None:
-    try:
-        parsed = json.loads(call.arguments)
-    except (ValueError, RecursionError):
-        return None
-    return parsed if isinstance(parsed, dict) else None
-
-
 def argument_lines(call: CallFunction) -> str:
     """One argument a line. A value's further lines are indented, so that none can pose as an argument."""
-    arguments = _arguments(call)
-    if arguments is None:
+    try:
+        arguments = json.loads(call.arguments)
+    except (ValueError, RecursionError):
+        return call.arguments
+    if not isinstance(arguments, dict):
         return call.arguments
     lines = []
     for name, value in arguments.items():
         shown = f"“{value}”" if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
         lines.append(f"{name}: {shown}".replace("\n", "\n    "))
     return "\n".join(lines)
-
-
-def secret_values(action: Action) -> list[str]:
-    """What to mask elsewhere when this action holds a secret."""
-    if isinstance(action, CallFunction):
-        return [value for value in (_arguments(action) or {}).values() if isinstance(value, str)]
-    return [action.text] if isinstance(action, Type) else []
 
 
 def mask(text: str, secrets: Iterable[str]) -> str:
@@ -58,6 +47,11 @@ def mask(text: str, secrets: Iterable[str]) -> str:
         if len(secret) >= _SHORTEST_SECRET:
             text = text.replace(secret, MASK)
     return text
+
+
+def breakable(text: str) -> str:
+    """A label cuts off a word that is wider than itself, so a long one is given places to wrap."""
+    return _LONG_RUN.sub("\\g<0>\u200b", text)
 
 
 def span(seconds: int) -> str:
