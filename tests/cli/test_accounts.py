@@ -116,7 +116,8 @@ async def test_unsaved_secrets_are_tried_and_an_untrusted_app_is_named(signed_in
         server.trusted = False
         server.token = (await accounts.session_tokens(tenant, SECRET).get(Audience.SESSIONS)).value
         sign_in, service, *_ = await test(tenant, SECRET)
-    assert (sign_in.outcome, service.outcome) == ("ok", "failed")
+    assert (sign_in.outcome, service.outcome) == ("warning", "failed")
+    assert "enter their object id" in sign_in.text
     assert f"Ask Microsoft to add the app id {CLIENT}" in service.text
 
 
@@ -138,3 +139,18 @@ async def test_a_typed_key_is_tried_in_place_of_the_saved_one(accounts_with):
         tenant = accounts.store.load().w365
         outcomes = [(await test(key, tenant, None))[0].outcome for key in (None, "wrong", "")]
     assert outcomes == ["ok", "failed", "failed"]
+
+
+async def test_the_sdks_take_no_key_or_address_from_the_environment(signed_in, monkeypatch):
+    accounts = signed_in(sign_in="secret")
+    with ResponsesServer() as model, ResponsesServer() as other:
+        for name in ("AZURE_OPENAI_ENDPOINT", "AZURE_OPENAI_BASE_URL", "OPENAI_BASE_URL"):
+            monkeypatch.setenv(name, other.origin)
+        for name in ("AZURE_OPENAI_API_KEY", "OPENAI_API_KEY"):
+            monkeypatch.setenv(name, "for the other server")
+        profile, tenant = Profile(provider="azure", endpoint=model.origin), accounts.store.load().w365
+        _, credential = accounts.model_access(profile, tenant, secret=SECRET)
+        model.key = (await credential().get_token("https://cognitiveservices.azure.com/.default")).token
+        await Administration(accounts, asyncio.ensure_future).test_model(profile, None, tenant, SECRET)
+    [request] = model.requests
+    assert "for the other server" not in str(request.headers) and other.attempts == 0

@@ -103,6 +103,12 @@ async def test_a_token_follows_neither_a_link_nor_a_redirect_to_another_server(s
     assert other.requests == []
 
 
+@pytest.mark.parametrize("address", ["http://plain.example", "https://[broken"])
+async def test_an_address_that_may_get_no_token_is_dropped(graph, client, address):
+    graph.add("Invoices", address=address)
+    assert (await client.find("Invoices")).session_api == ""
+
+
 async def test_a_list_without_end_is_refused(graph, client, monkeypatch):
     monkeypatch.setattr(pools_module, "MOST_PAGES", 5)
     for name in "abc":

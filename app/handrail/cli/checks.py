@@ -77,7 +77,11 @@ async def _sign_in(accounts: Accounts, tenant: Tenant, secret: str | None) -> Ve
     if tenant.agent_app_id or (tenant.transport, tenant.session_kind) == ("direct", "agentic"):
         await tokens.get(Audience.AGENT)
     claims = token.claims()
-    return "ok", f"Signed in as {claims.person or f'the app {claims.app or tenant.client_id}'}."
+    who = f"Signed in as {claims.person or f'the app {claims.app or tenant.client_id}'}."
+    as_person = (tenant.transport, tenant.session_kind) == ("direct", "human")
+    if as_person and not (claims.person or tenant.user_object_id):
+        return "warning", f"{who} Windows is to run as a person, so enter their object id in Settings."
+    return "ok", who
 
 
 async def _service(accounts: Accounts, tenant: Tenant, secret: str | None) -> Verdict:
@@ -125,7 +129,7 @@ async def _pool(accounts: Accounts, tenant: Tenant, secret: str | None) -> Verdi
     found = f"“{excerpt(pool.plan.name)}”: {pool.usage}."
     if not pool.url:
         return "warning", f"{found} It is not active yet; a new pool takes 20 to 30 minutes."
-    if urlsplit(pool.url).netloc.lower() != urlsplit(tenant.url).netloc.lower():
+    if pool.is_elsewhere(tenant.url):
         return "warning", f"{found} Its address is {pool.session_api}, which is not the one in Settings."
     if pool.free == 0:
         return "warning", f"{found} A new session will wait for a Cloud PC, unless the pool is scaled up."

@@ -215,7 +215,7 @@ def delete(
         pool = await graph.find(which)
         question = f"This destroys {_named(pool)} and its Cloud PCs ({pool.usage}). Type its name"
         typed = typer.prompt(question, err=True) if confirm is None else confirm
-        if typed.strip() != pool.plan.name.strip():
+        if not pool.is_named(typed):
             raise HandrailError("That is not the pool's name, so nothing was deleted.")
         await graph.delete(pool.id)
         return pool

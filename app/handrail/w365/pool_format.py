@@ -4,7 +4,9 @@ from typing import Any
 
 import msgspec
 
+from handrail.domain.errors import HandrailError
 from handrail.domain.pools import Assignment, Pool, PoolPlan
+from handrail.domain.urls import require_secure
 
 _TYPE = "@odata.type"
 
@@ -47,6 +49,14 @@ class _Usage(_Wire):
     available_sessions_count: int | None = None
 
 
+def _address(url: str) -> str:
+    """Empty unless a token may be sent there."""
+    try:
+        return require_secure(url, "A pool's address")
+    except HandrailError:
+        return ""
+
+
 class WirePool(_Wire):
     id: str
     display_name: str | None = None
@@ -81,7 +91,7 @@ class WirePool(_Wire):
             maximum=scaling.maximum_count or 1,
         )
         counts = usage.active_sessions_count, usage.available_sessions_count
-        return Pool(self.id, plan, *counts, url=self.pool_url or "", status=self.pool_status or "")
+        return Pool(self.id, plan, *counts, url=_address(self.pool_url or ""), status=self.pool_status or "")
 
 
 class WireAssignment(_Wire):

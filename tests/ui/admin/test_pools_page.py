@@ -122,6 +122,16 @@ async def test_the_picker_lists_pools_and_starts_at_the_usual_one(admin_with, gr
     assert picker.widget.pool_id() == other["id"]
 
 
+async def test_the_picker_says_when_a_pool_is_full_or_at_another_address(admin_with, graph, pool, show):
+    graph.add("Orders", address="https://northeurope.sessions.example")
+    graph.add("Resets", free=0)
+    picker = show(PoolPicker(admin_with(**graph.environment(), HANDRAIL_W365_URL=pool["poolUrl"])))
+    await until(picker["pool"].count)
+    for index, note in enumerate(("", "This pool has another address", "No Cloud PC is free")):
+        picker.pick("pool", index)
+        assert picker.text().split(".")[0].split(",")[0] == note
+
+
 async def test_without_graph_rights_the_picker_takes_a_typed_id(admin, graph, show):
     graph.rights = ""
     picker = show(PoolPicker(admin))

@@ -55,6 +55,7 @@ class AgentsTab(QWidget):
         super().__init__()
         self._store = store
         self._locks = store.locks()
+        self.setAutoFillBackground(True)  # like the form below the list
         self._drafts = [Draft(name, profile, saved_name=name) for name, profile in settings.profiles.items()]
         self._shown = self._default = self._drafts[list(settings.profiles).index(settings.default_profile)]
         self._list = QComboBox()
@@ -145,7 +146,7 @@ class AgentsTab(QWidget):
         # Under another name, locked values would be saved as the user's own.
         reasons = (why for key, why in self._locks.items() if key[:2] == (*PROFILES, draft.saved_name))
         kept = self._locks.get(PROFILES) or next(reasons, "")
-        self._form.lock("name", kept and "Fixed while any of this agent's settings is")
+        self._form.lock("name", kept and "An agent with locked settings keeps its name")
         self._remove.setEnabled(not kept and draft is not self._default)
         self._make_default.setEnabled(draft is not self._default and ("default_profile",) not in self._locks)
         self._adapt()
@@ -155,7 +156,7 @@ class AgentsTab(QWidget):
         self._shown.name = self._form["name"]
         self._list.clear()
         for draft in self._drafts:
-            self._list.addItem(draft.name + ("  (used by default)" if draft is self._default else ""))
+            self._list.addItem(draft.name + (" (for new sessions)" if draft is self._default else ""))
         self._list.setCurrentIndex(self._drafts.index(self._shown))
 
     def _provider_changed(self) -> None:

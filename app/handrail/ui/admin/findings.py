@@ -28,6 +28,7 @@ class Findings(QScrollArea):
         page = QWidget()
         grid = QGridLayout(page)
         grid.setContentsMargins(4, 0, 4, 0)
+        grid.setHorizontalSpacing(10)
         grid.setColumnStretch(2, 1)
         for line, finding in enumerate(findings):
             name, role, meaning = _MARKS[finding.outcome]

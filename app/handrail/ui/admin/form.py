@@ -56,7 +56,8 @@ class Form(QScrollArea):
             cell.addWidget(Label(hint, tone="muted", wrap=True))
         label = Label(title)
         label.setBuddy(field.widget)
-        label.setMinimumSize(label.fontMetrics().averageCharWidth() * 20, 28)
+        label.setMinimumWidth(label.fontMetrics().averageCharWidth() * 20)
+        label.setFixedHeight(min(field.widget.sizeHint().height(), label.fontMetrics().height() + 13))
         self._layout.addRow(label, cell)
         self._rows[name] = _Row(field, cell, lock, reason)
 

@@ -30,6 +30,7 @@ class ChangeDialog(QDialog):
         self._form, self._change = form, change
         self._banner, self._work = Banner(), Work()
         self.submit = button(action[0], self._start, kind=action[1], name="submit")
+        self.submit.setDefault(action[1] != "danger")
         buttons = row(None, button("Cancel", self.reject, name="cancel"), self.submit)
         heading, body = Label(title, kind="title"), Label(text, wrap=True, selectable=True, name="text")
         layout = column(heading, body, form, self._banner, self._work, buttons, spacing=10, margin=20)
@@ -123,7 +124,7 @@ def assign_dialog(admin: Admin, parent: QWidget, pool: Pool) -> ChangeDialog:
 
 def delete_dialog(admin: Admin, parent: QWidget, pool: Pool) -> ChangeDialog:
     def judge() -> None:
-        dialog.submit.setEnabled(form["name"] == pool.plan.name.strip())
+        dialog.submit.setEnabled(pool.is_named(form["name"]))
 
     form = Form(margin=0)
     form.add("name", "Type its name", fields.text(on_change=judge))

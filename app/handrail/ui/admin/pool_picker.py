@@ -24,6 +24,8 @@ class PoolPicker(QWidget):
         self._box.setEditable(True)
         self._box.setInsertPolicy(QComboBox.InsertPolicy.NoInsert)
         self._box.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+        self._box.activated.connect(lambda: self._advise())
+        self._session_api = ""
         self._note = Label(tone="muted", wrap=True, name="pool_note")
         self._work = Work()
         self.setLayout(column(self._box, self._work, self._note, spacing=2))
@@ -45,6 +47,7 @@ class PoolPicker(QWidget):
         except HandrailError as error:
             self._say(str(error))
             return
+        self._session_api = tenant.url
         gateway = tenant.transport == "gateway"
         self._box.setEnabled(not (fixed or gateway))
         if fixed or gateway or not self.pool_id():
@@ -73,7 +76,20 @@ class PoolPicker(QWidget):
         self._box.setCurrentIndex(ids.index(chosen) if chosen in ids else -1)
         if chosen not in ids:
             self._box.setEditText(chosen)
-        self._say("" if pools else "There are no pools yet. Create one on the Pools page.")
+        if pools:
+            self._advise()
+        else:
+            self._say("There are no pools yet. Create one on the Pools page.")
+
+    def _advise(self) -> None:
+        chosen = self.pool_id()
+        pool = next((pool for pool in self._pools.values() if pool.id == chosen), None)
+        if pool and pool.is_elsewhere(self._session_api):
+            self._say("This pool has another address. On the Pools page, choose “Use for new sessions”.")
+        elif pool and pool.free == 0:
+            self._say("No Cloud PC is free, so the session may have to wait for one.")
+        else:
+            self._say("")
 
     def _say(self, note: str, detail: str = "") -> None:
         self._note.setText(note)

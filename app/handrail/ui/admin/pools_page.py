@@ -1,6 +1,6 @@
 """The Pools page: every pool with its use, and the chosen one in full."""
 
-from PySide6.QtCore import QSize, Qt
+from PySide6.QtCore import Qt
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QHeaderView, QStackedWidget, QTreeWidget, QTreeWidgetItem, QWidget
 
@@ -58,11 +58,13 @@ class PoolsPage(QWidget):
         table.setObjectName("pools")
         table.setAccessibleName("Pools")
         table.setHeaderLabels(_COLUMNS)
+        table.setStyleSheet("QTreeView::item { padding: 8px 12px 8px 2px; }")
         table.setRootIsDecorated(False)
         table.setUniformRowHeights(True)
         table.setAllColumnsShowFocus(True)
         header = table.header()
         header.setStretchLastSection(False)
+        header.setMinimumSectionSize(self.fontMetrics().averageCharWidth() * 11)
         header.setSectionResizeMode(QHeaderView.ResizeMode.ResizeToContents)
         header.setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
         table.currentItemChanged.connect(self._choose)
@@ -125,9 +127,7 @@ class PoolsPage(QWidget):
     def _item(self, pool: Pool) -> QTreeWidgetItem:
         counts = ("–" if count is None else str(count) for count in (pool.in_use, pool.free))
         size = f"{pool.plan.minimum} to {pool.plan.maximum}"
-        item = QTreeWidgetItem([excerpt(pool.plan.name), excerpt(pool.state), *counts, size])
-        item.setSizeHint(0, QSize(0, self.fontMetrics().height() * 2))
-        return item
+        return QTreeWidgetItem([excerpt(pool.plan.name), excerpt(pool.state), *counts, size])
 
     def _choose(self, item: QTreeWidgetItem | None) -> None:
         if item:

@@ -59,6 +59,7 @@ class SettingsDialog(QDialog):
         save = button(
             "&Save", lambda: self._work.run(self._save(), self._banner.say), kind="primary", name="save"
         )
+        save.setDefault(True)
         buttons = row(self._test_button, None, button("Cancel", self.reject, name="cancel"), save)
         self.setLayout(column(self._tabs, self._findings, self._banner, self._work, buttons, margin=16))
         self.finished.connect(self._work.cancel)
@@ -85,7 +86,8 @@ class SettingsDialog(QDialog):
         )  # fmt: skip
         form.add(
             "local_ports", "Local ports", fields.words("None"),
-            "Ports of this machine that pages on the local computer may reach, such as 3000, 8080.",
+            "Ports of this machine that pages on the local computer may reach, such as 3000, 8080. "
+            "A change applies when Handrail next starts.",
         )  # fmt: skip
         form.fill(asdict(settings))
         form.apply_locks(self._store.locks())
