@@ -1,10 +1,15 @@
 import logging
 import traceback
+from unittest.mock import AsyncMock
 
 import pytest
+from azure.core.exceptions import ClientAuthenticationError
 
 from handrail.agent.probe import probe
+from handrail.agent.providers import connect
 from handrail.domain.errors import CheckpointLost, HandrailError, Unavailable
+from handrail.settings.model import Profile
+from tests.agent.rig import Credential
 from tests.servers.responses import WAIT, Cut, Drop, Failed, ResponsesServer, Status, computer, typed
 
 PASSING = [
@@ -115,6 +120,28 @@ async def test_a_wrong_profile_is_explained(rig, model, options, why):
         await agent.start()
     assert "sk-" not in "".join(traceback.format_exception(raised.value))
     assert model.attempts == 0
+
+
+def test_a_proxy_that_cannot_be_used_is_explained(monkeypatch):
+    monkeypatch.setenv("https_proxy", "gopher://127.0.0.1")
+    with pytest.raises(HandrailError, match="proxy setting"):
+        connect(Profile(endpoint="https://models.example/v1"), "key", None, {})
+
+
+@pytest.mark.parametrize("provider", ["azure", "foundry"])
+@pytest.mark.parametrize(
+    "error",
+    [
+        HandrailError("Sign in first."),
+        Unavailable("Sign in first."),
+        ClientAuthenticationError("Sign in first."),
+    ],
+)
+async def test_a_failed_sign_in_is_passed_on(rig, monkeypatch, provider, error):
+    monkeypatch.setattr(Credential, "get_token", AsyncMock(side_effect=error))
+    with pytest.raises(HandrailError, match="Sign in first") as raised:
+        await rig(provider=provider, key="").start()
+    assert isinstance(raised.value, Unavailable) == isinstance(error, Unavailable)
 
 
 async def test_the_probe_asks_the_real_model_and_stores_nothing(rig, model):

@@ -25,7 +25,7 @@ def refund(amount: int, on: datetime.date | None = None):
     RAN.append((amount, on, threading.current_thread() is threading.main_thread()))
 
 
-@tool(approval_mode="never_require")
+@tool(approval_mode="never_require", description="Gives the report.")
 async def report():
     return "a" * 2 * limits.TEXT_CHARACTERS
 
@@ -70,6 +70,12 @@ async def test_wrong_arguments_reach_neither_reviewer_nor_function(owning, argum
 async def test_a_repeated_argument_is_shown_as_it_will_run(owning):
     reply = await owning("refund", function("refund") | {"arguments": '{"amount":1,"amount":900}'}).start()
     assert reply.calls[0].actions == (CallFunction("refund", '{"amount":900}'),)
+
+
+async def test_a_framework_tool_keeps_its_description_and_still_waits_for_a_decision(owning, model):
+    reply = await owning("report", function("report")).start()
+    assert model.requests[0].tools["report"]["description"] == "Gives the report."
+    assert (reply.calls[0].actions, model.attempts) == ((CallFunction("report", "{}"),), 1)
 
 
 async def test_long_output_is_cut(owning):

@@ -100,8 +100,9 @@ async def test_an_invalid_call_keeps_its_checks_and_can_be_cancelled(rig, model,
         (computer(WAIT, checks=[{"code": "no_id"}]), "safety check"),
         (computer(typed("a" * 9 * 2**20)), "larger than 16 MB"),
         ([function("f")] * 1001, "far more than 100"),
+        ({"type": "mcp_approval_request", "name": "f", "arguments": "{}", "server_label": "s"}, "not given"),
     ],
-    ids=["call id", "check", "bytes", "calls"],
+    ids=["call id", "check", "bytes", "calls", "tool"],
 )
 async def test_a_reply_that_cannot_be_answered_is_refused(rig, unreadable, why):
     with pytest.raises(HandrailError, match=why) as raised:

@@ -10,6 +10,7 @@ from handrail.domain.errors import CheckpointLost, HandrailError, JournalError
 from handrail.domain.ports import CallResult, Tool, Turn
 from handrail.domain.proposal import SafetyCheck
 from handrail.domain.screen import Point
+from handrail.domain.wording import MASK
 from tests.agent.rig import SCREEN, picture
 from tests.servers.responses import (
     SCREENSHOT,
@@ -256,6 +257,20 @@ async def test_secrets_leave_every_later_checkpoint(rig, store, secret):
     assert reply.calls[1].actions == (actions.Type(said),)
     await agent.restart()
     assert (await agent.answer(reply)).text == "Signed in."
+
+
+async def test_a_short_secret_leaves_other_numbers_alone(rig, model):
+    agent = rig(computer(typed("123")), computer(WAIT), store=False)
+    reply = await agent.answer(await agent.start("Pay invoice 41234."), secrets=("123",))
+    await agent.restart()
+    await agent.answer(reply)
+    assert model.requests[2].messages == ["Pay invoice 41234."]
+    assert model.requests[2].items("computer_call")[0]["actions"] == [typed(MASK)]
+
+
+async def test_an_answer_that_comes_only_at_the_end_is_kept(rig, monkeypatch):
+    monkeypatch.setattr("tests.servers.responses._streamed", lambda *_: ())
+    assert (await rig("Paid.").start()).text == "Paid."
 
 
 @either_storage

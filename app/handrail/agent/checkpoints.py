@@ -1,6 +1,7 @@
 """Workflow checkpoints as plain JSON. Of those that a step makes, only the last reaches the store."""
 
 import json
+import re
 from collections.abc import Collection
 from typing import Any
 
@@ -16,6 +17,7 @@ from agent_framework import (
 
 from handrail.domain.errors import CheckpointLost
 from handrail.domain.ports import AgentStore
+from handrail.domain.wording import MASK
 
 _TYPES: dict[str, Any] = {
     kind.__name__: kind
@@ -24,14 +26,13 @@ _TYPES: dict[str, Any] = {
 _TAG = "$type"
 # Where free text stands. Hiding a short secret anywhere else would break ids.
 _FREE_TEXT = frozenset({"text", "arguments", "result", "notes"})
-_HIDDEN = "[hidden]"
+# A shorter secret turns up by chance inside other words and numbers, which must stay as they are.
+_DISTINCT = 4
 
 
-def _pack(value: object, secrets: Collection[str], free: bool = False) -> object:
+def _pack(value: object, secrets: re.Pattern[str] | None, free: bool = False) -> object:
     if isinstance(value, str):
-        for secret in secrets if free else ():
-            value = value.replace(secret, _HIDDEN)
-        return value
+        return secrets.sub(MASK, value) if secrets and free else value
     if isinstance(value, list | tuple):
         return [_pack(item, secrets, free) for item in value]
     if isinstance(value, dict):
@@ -55,10 +56,14 @@ def _unpack(packed: dict[str, Any]) -> object:
     return _TYPES[packed[_TAG]].from_dict(packed["fields"])
 
 
-def _spellings(secrets: Collection[str]) -> list[str]:
-    """Each secret as it is and as it stands in JSON arguments, longest first."""
+def _matcher(secrets: Collection[str]) -> re.Pattern[str] | None:
+    """Finds each secret as it is and as it stands in JSON arguments."""
     escaped = {json.dumps(secret, ensure_ascii=plain)[1:-1] for secret in secrets for plain in (True, False)}
-    return sorted(filter(None, {*secrets, *escaped}), key=len, reverse=True)
+    patterns = [
+        re.escape(spelling) if len(spelling) >= _DISTINCT else rf"(?<!\w){re.escape(spelling)}(?!\w)"
+        for spelling in sorted(filter(None, {*secrets, *escaped}), key=len, reverse=True)
+    ]
+    return re.compile("|".join(patterns)) if patterns else None
 
 
 class Checkpoints:
@@ -71,7 +76,7 @@ class Checkpoints:
     def keep(self, secrets: Collection[str]) -> WorkflowCheckpoint:
         if self._latest is None:
             raise CheckpointLost("The agent's conversation was not saved.")
-        text = json.dumps(_pack(self._latest, _spellings(secrets)), separators=(",", ":"))
+        text = json.dumps(_pack(self._latest, _matcher(secrets)), separators=(",", ":"))
         self._store.save_checkpoint(self._latest.checkpoint_id, text)
         return self._latest
 

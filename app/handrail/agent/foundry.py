@@ -5,7 +5,6 @@ from typing import Any
 from agent_framework.foundry import FoundryChatClient
 from azure.ai.projects.aio import AIProjectClient
 from azure.core.credentials_async import AsyncTokenCredential
-from openai import AsyncOpenAI
 
 from handrail.agent.calls import KeepsInvalidCalls
 from handrail.domain.screen import Size
@@ -17,7 +16,7 @@ class _Client(KeepsInvalidCalls, FoundryChatClient):
 
 def client(model: str, endpoint: str, credential: AsyncTokenCredential, options: dict[str, Any]) -> object:
     class Project(AIProjectClient):
-        def get_openai_client(self, agent_name: str | None = None, **kwargs: Any) -> AsyncOpenAI:
+        def get_openai_client(self, agent_name: str | None = None, **kwargs: Any) -> Any:
             return super().get_openai_client(**options)
 
     return _Client(model=model, project_client=Project(endpoint, credential))

@@ -28,12 +28,11 @@ def load(reference: str) -> Callable[..., Any]:
         sys.path.append(folder)
     sys.path_importer_cache.pop(folder, None)
     try:
-        found = pkgutil.resolve_name(reference)
+        function: object = pkgutil.resolve_name(reference)
     except (Exception, SystemExit) as error:
         raise HandrailError(
             f"The agent profile's function {reference!r} cannot be loaded. {_describe(error)}"
         ) from None
-    function: object = found.func if isinstance(found, FunctionTool) else found
     if not callable(function):
         raise HandrailError(f"The agent profile names {reference!r}, which is not a function.")
     return function
@@ -58,9 +57,12 @@ class Function:
 
     def __init__(self, name: str, reference: str) -> None:
         self.name = name
-        self._function = load(reference)
+        self._function = found = load(reference)
+        description = None
+        if isinstance(found, FunctionTool) and found.func:
+            self._function, description = found.func, found.description
         try:
-            declared = tool(self._function, name=name)
+            declared = tool(self._function, name=name, description=description)
             self.parameters = declared.parameters()
         except Exception as error:
             raise HandrailError(

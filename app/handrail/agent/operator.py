@@ -28,6 +28,11 @@ def _name(reference: str) -> str:
     return re.split("[:.]", reference)[-1]
 
 
+def _load_framework() -> None:
+    """Every thread goes in by this one module. Circular imports entered from two ends can deadlock."""
+    import handrail.agent.conversation  # noqa: F401
+
+
 class Operator:
     def __init__(
         self,
@@ -101,6 +106,7 @@ class Operator:
 
     @cached_property
     def _functions(self) -> dict[str, Function]:
+        _load_framework()
         from handrail.agent.functions import Function
 
         functions: dict[str, Function] = {}
@@ -112,6 +118,7 @@ class Operator:
         return functions
 
     def _connect(self) -> Provider:
+        _load_framework()
         from handrail.agent.providers import connect
 
         if self._provider is None:

@@ -70,11 +70,14 @@ def _trust() -> ssl.SSLContext:
 
 
 def _sdk_options(endpoint: str, headers: Mapping[str, str]) -> dict[str, Any]:
-    http = httpx2.AsyncClient(
-        verify=_trust(),
-        trust_env=not is_loopback(urlsplit(endpoint).hostname or ""),  # no proxy for this machine
-        event_hooks={"response": [_bound]},
-    )
+    try:
+        http = httpx2.AsyncClient(
+            verify=_trust(),
+            trust_env=not is_loopback(urlsplit(endpoint).hostname or ""),  # no proxy for this machine
+            event_hooks={"response": [_bound]},
+        )
+    except (ValueError, ImportError, httpx2.InvalidURL):
+        raise HandrailError("This machine's proxy setting cannot be used. Name an HTTP proxy.") from None
     # Uncompressed, so that the limit on a reply's size holds.
     plain = {"Accept-Encoding": "identity", **headers}
     return {"http_client": http, "max_retries": 0, "timeout": _TIMEOUT, "default_headers": plain}

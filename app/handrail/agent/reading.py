@@ -8,7 +8,7 @@ from handrail.agent import failures
 from handrail.agent.calls import CALL_ITEMS, Batch, function_request
 from handrail.agent.text import bounded, whole
 from handrail.domain import limits
-from handrail.domain.errors import Unavailable
+from handrail.domain.errors import HandrailError, Unavailable
 from handrail.domain.ports import Progress, Reply
 
 _KINDS = {
@@ -43,6 +43,8 @@ class Reading:
                 request = function_request(item, call) if call.function else parsed[0]
                 request.id = call.id
                 update.contents.append(request)
+        elif event.type == "response.output_item.done" and event.item.type.endswith(("_call", "_request")):
+            raise HandrailError(f"The model used a tool that it was not given: {event.item.type[:40]!r}.")
         elif stem == "response" and ending in ("completed", "failed", "incomplete"):
             self._end(event.response)
         return update
@@ -69,6 +71,8 @@ class Reading:
             raise failures.ReplyFailed(str(code), whole(str(getattr(details, "message", code))))
         promised = {item.call_id for item in response.output or () if item.type in CALL_ITEMS}
         self._finished = promised <= {call.call_id for call in self._batch.calls}
+        if response.output and not self._parts["text"]:  # some gateways stream no deltas
+            self._parts["text"][None] = response.output_text
         self._tokens = getattr(response.usage, "total_tokens", None) or 0
 
     def require_finished(self, response: ChatResponse[Any]) -> None:

@@ -18,7 +18,6 @@ from handrail.settings.model import Profile
 
 FRAMES_SHOWN = 3
 _DELETES_AT_ONCE = 8
-_AS_IMAGE = {"detail": "original", "openai_content_type": "input_image"}
 
 
 @cache
@@ -54,14 +53,17 @@ class Screenshots:
         png, view = self._store.png(frame.hash), View(frame.size)
         if view.scaled:
             png = await asyncio.to_thread(view.shrink, png)
+        how = {"openai_content_type": "input_image"}
+        if self._profile.provider != "foundry-preview":  # its model is older than this level of detail
+            how["detail"] = "original"
         if self._publisher:
             address = await functions.run(self._profile.publisher, self._publisher, png)
             require_secure(str(address), "What the profile's publisher returns")
-            return Content.from_uri(str(address), media_type="image/png", additional_properties=_AS_IMAGE)
+            return Content.from_uri(str(address), media_type="image/png", additional_properties=how)
         if self._profile.screenshots == "file":
             file_id = await self._upload(png)
-            return Content.from_hosted_file(file_id, media_type="image/png", additional_properties=_AS_IMAGE)
-        return Content.from_data(png, "image/png", additional_properties=_AS_IMAGE)
+            return Content.from_hosted_file(file_id, media_type="image/png", additional_properties=how)
+        return Content.from_data(png, "image/png", additional_properties=how)
 
     async def _upload(self, png: bytes) -> str:
         file = ("screen.png", png, "image/png")
