@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 
 import typer
 
-from handrail.cli import assess, doctor, pools, rules
+from handrail.cli import assess, doctor, pools, rules, self_test
 from handrail.domain.errors import HandrailError
 from handrail.settings.home import home_folder
 
@@ -35,14 +35,9 @@ def practice(
 ) -> None:
     """Open the window and start a practice session."""
     from handrail.cli.desktop import open_window
-    from handrail.domain.practice import PRACTICE_TASKS
-    from handrail.domain.spec import SessionSpec
+    from handrail.domain.practice import practice_spec
 
-    tasks = {task.id: task for task in PRACTICE_TASKS}
-    task = tasks.get(name) if name else PRACTICE_TASKS[0]
-    if task is None:
-        raise HandrailError(f"There is no practice task “{name}”. Choose from: {', '.join(tasks)}.")
-    raise typer.Exit(open_window(home_folder(), SessionSpec(task.task, practice=task.id)))
+    raise typer.Exit(open_window(home_folder(), practice_spec(name)))
 
 
 @app.command()
@@ -84,6 +79,7 @@ def verify() -> None:
 
 app.command()(assess.assess)
 app.command()(doctor.doctor)
+app.command()(self_test.self_test)
 app.add_typer(pools.app, name="pools")
 app.add_typer(rules.app, name="rules")
 

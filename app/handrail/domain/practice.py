@@ -1,5 +1,7 @@
 """The practice tasks, and how one turned out."""
 
+from handrail.domain.errors import HandrailError
+from handrail.domain.spec import SessionSpec
 from handrail.domain.value import Value
 
 PRACTICE_MODEL = "practice"
@@ -73,3 +75,12 @@ PRACTICE_TASKS: tuple[PracticeTask, ...] = (
         host="admin.contoso.example",
     ),
 )
+
+
+def practice_spec(name: str) -> SessionSpec:
+    """The session for the task with this id, or with no name for the first."""
+    tasks = {task.id: task for task in PRACTICE_TASKS}
+    task = tasks.get(name) if name else PRACTICE_TASKS[0]
+    if task is None:
+        raise HandrailError(f"There is no practice task “{name}”. Choose from: {', '.join(tasks)}.")
+    return SessionSpec(task.task, practice=task.id)

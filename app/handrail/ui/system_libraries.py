@@ -34,7 +34,7 @@ _WAYLAND = {"libwayland-cursor0": "libwayland-cursor.so.0"}
 PACKAGES = (*_ALWAYS, *_X11, *_WAYLAND)
 
 # Ubuntu 24.04 and Debian 13 renamed these, and came with this C library or a later one.
-_RENAMED = ("libglib2.0-0", "libasound2")
+RENAMED = ("libglib2.0-0", "libasound2")
 _RENAMED_FROM_GLIBC = (2, 39)
 
 
@@ -60,7 +60,7 @@ def package_name(package: str) -> str:
     import platform
 
     glibc = tuple(int(part) for part in platform.libc_ver()[1].split(".") if part)
-    return f"{package}t64" if package in _RENAMED and glibc >= _RENAMED_FROM_GLIBC else package
+    return f"{package}t64" if package in RENAMED and glibc >= _RENAMED_FROM_GLIBC else package
 
 
 def missing_library_advice() -> str | None:
