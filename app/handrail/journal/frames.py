@@ -1,35 +1,32 @@
-"""Screenshots on disk, one folder for each session."""
+"""A session's screenshots, named by the hash of their pixels, and its attachments."""
 
-import os
-import tempfile
-from pathlib import Path
+import hashlib
 
 from handrail.domain.errors import JournalError
+from handrail.journal.store import FrameStore
 
 
 class Frames:
-    def __init__(self, folder: Path) -> None:
-        self._folder = folder
-
-    def _path(self, session: str, frame_hash: str) -> Path:
-        return self._folder / session / f"{frame_hash}.png"
+    def __init__(self, store: FrameStore) -> None:
+        self.store = store
 
     def put(self, session: str, frame_hash: str, png: bytes) -> None:
-        path = self._path(session, frame_hash)
-        if path.exists():
-            return
-        try:
-            path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-            with tempfile.NamedTemporaryFile(dir=path.parent, suffix=".part", delete=False) as file:
-                file.write(png)
-                file.flush()
-                os.fsync(file.fileno())
-            Path(file.name).replace(path)
-        except OSError as error:
-            raise JournalError(f"A screenshot cannot be saved: {error.strerror}.") from error
+        self.store.put(session, f"{frame_hash}.png", png)
 
     def get(self, session: str, frame_hash: str) -> bytes:
-        try:
-            return self._path(session, frame_hash).read_bytes()
-        except OSError as error:
-            raise JournalError(f"A saved screenshot cannot be read: {error.strerror}.") from error
+        """As a PNG."""
+        if png := self.store.get(session, f"{frame_hash}.png"):
+            return png
+        raise JournalError("That screenshot is not in the record. It was erased or lost.")
+
+    def put_file(self, session: str, content: bytes) -> str:
+        """Keep an attachment. Returns the SHA-256 of its bytes, which names it."""
+        file_hash = hashlib.sha256(content).hexdigest()
+        self.store.put(session, f"{file_hash}.file", content)
+        return file_hash
+
+    def get_file(self, session: str, file_hash: str) -> bytes:
+        content = self.store.get(session, f"{file_hash}.file")
+        if content is None:
+            raise JournalError("That attachment is not in the record. It was erased or lost.")
+        return content

@@ -18,6 +18,7 @@ from handrail.journal.agent_store import JournalAgentStore
 from handrail.journal.database import Database
 from handrail.journal.frames import Frames
 from handrail.journal.schema import checkpoints, events, ledger, sessions
+from handrail.journal.store import Folder, FrameStore
 
 _HEAD = sa.select(sessions.c.seq, sessions.c.head).where(sessions.c.id == sa.bindparam("session"))
 _UPDATE_SESSION = sessions.update().where(sessions.c.id == sa.bindparam("session"))
@@ -34,14 +35,16 @@ class Summary(Value, frozen=True):
 
 
 class Journal:
-    def __init__(self, home: Path) -> None:
+    def __init__(self, home: Path, database: Database | None = None, store: FrameStore | None = None) -> None:
+        """The database and the frames are in `home` unless others are given."""
         try:
             home.mkdir(mode=0o700, parents=True, exist_ok=True)
-            (home / "journal.db").touch(mode=0o600)
+            if database is None:
+                (home / "journal.db").touch(mode=0o600)
         except OSError as error:
             raise JournalError(f"The journal in {home} cannot be opened: {error.strerror}.") from error
-        self.database = Database(home / "journal.db")
-        self.frames = Frames(home / "frames")
+        self.database = database or Database(home / "journal.db")
+        self.frames = Frames(store or Folder(home / "frames"))
 
     def append(self, session: Session, record: e.Record) -> None:
         """Store a record durably. `session` is the state that it leads to."""
