@@ -36,7 +36,6 @@ class Equipment:
             self._settings.local_ports, self._store.home / "logs" / "local-computer.log"
         )
         self._host: LocalAddress | None = None
-        self._hosts: dict[str, LocalAddress] = {}  # which run of the local computer each session is on
 
     def _read_settings(self) -> None:
         self._settings, self._rules_path = self._store.load(), self._store.rules_path()
@@ -53,7 +52,7 @@ class Equipment:
         )
         if session.spec.computer == "w365":
             return await asyncio.to_thread(self._accounts.cloud_pc, session.spec.pool)
-        address = self._host = self._hosts[session.id] = await self.local.address()
+        address = self._host = await self.local.address()
         tenant = Tenant(url=address.base_url, pool="local", session_kind="local", sdk_url=address.sdk_url)
         return cloud_pc(tenant, FixedToken(address.token))
 
@@ -73,8 +72,13 @@ class Equipment:
         return await asyncio.to_thread(scripted)
 
     def require_alive(self, session: Session) -> None:
-        on_local = session.spec.computer == "local" and session.holds_computer
-        if on_local and not (self.local.running and self._hosts.get(session.id) is self._host):
+        if session.spec.computer != "local" or not session.lease:
+            return
+        if not (
+            self.local.running
+            and self._host
+            and session.lease.computer_url.startswith(f"{self._host.base_url}/")
+        ):
             raise ComputerGone("The local computer stopped, and what was open on it is gone.")
 
     async def score(self, session: Session) -> PracticeScored | None:

@@ -49,3 +49,4 @@ class Grant(Value, frozen=True):
     by: str
     expires_at: float
     place: Place = Place()
+    whole_list: bool = False  # every row of the session's task list

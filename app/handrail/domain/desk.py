@@ -1,6 +1,6 @@
 """The seam between the window and the engine."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Protocol
 
 from handrail.domain.actions import ComputerAction
@@ -31,7 +31,8 @@ class Desk(Protocol):
         Sessions that closed before this start come in outline; `records` has the rest.
         """
 
-    async def start(self, spec: SessionSpec) -> str: ...
+    async def start(self, spec: SessionSpec, files: Sequence[bytes] = ()) -> str:
+        """`files` are the contents of the row's attachments, in their order."""
 
     async def send(self, command: Command) -> None: ...
 
@@ -40,6 +41,8 @@ class Desk(Protocol):
     async def records(self, session: str, after: int = 0) -> list[Record]: ...
 
     async def png(self, session: str, frame_hash: str) -> bytes: ...
+
+    async def file(self, session: str, key: str) -> bytes: ...
 
     async def live_png(self, session: str) -> bytes:
         """The screen now. It goes neither to the journal nor to the model."""

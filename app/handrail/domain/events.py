@@ -30,6 +30,19 @@ class CheckedOut(_Event, frozen=True):
     lease: Lease
 
 
+class Inherited(_Event, frozen=True):
+    """The computer of an earlier row of the same task list is now this session's."""
+
+    session_id: str
+    key: str
+    lease: Lease
+
+
+class HandedOn(_Event, frozen=True):
+    session_id: str
+    left_behind: str = ""
+
+
 class Opened(_Event, frozen=True):
     """The start page, if there is one, is open and the agent may begin."""
 
@@ -209,7 +222,7 @@ class Ended(_Event, frozen=True):
 
 
 Event = (
-    Started | CheckoutBegun | CheckedOut | Opened | CheckedIn | Observed | Replied | ConversationLost
+    Started | CheckoutBegun | CheckedOut | Inherited | HandedOn | Opened | CheckedIn | Observed | Replied | ConversationLost
     | Proposed | Decided | Withdrawn
     | InputIntended | InputSent | InputFailed | InputUndelivered | InputUnknown | DoubtShown | InputJudged
     | Paused | Resumed | ControlRequested | ControlTaken | ControlReturned | ControlLost

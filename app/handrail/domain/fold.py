@@ -23,7 +23,7 @@ _SITES = 200
 # These neither show that someone is attending to the session nor move it in the queue.
 _NOT_ACTIVITY = (e.GiveBackWarned, e.Recovered, e.DoubtShown, e.Redacted)
 _AFTER_THE_END = (
-    e.CheckedIn, e.InputSent, e.InputFailed, e.InputUndelivered, e.InputUnknown,
+    e.CheckedIn, e.HandedOn, e.InputSent, e.InputFailed, e.InputUndelivered, e.InputUnknown,
     e.Failed, e.Continued, e.Recovered, e.Redacted,
 )  # fmt: skip
 
@@ -39,7 +39,6 @@ def fold(session_id: str, records: Iterable[e.Record]) -> Session:
         started_by=first.event.by,
         seq=first.seq,
         budget=first.event.budget,
-        budget_from=Usage(at=first.at),
         idle_since=first.at,
     )
     return reduce(apply, rest, begun)
@@ -71,9 +70,12 @@ def _of_session(session: Session, record: e.Record) -> Changes:
             return {"lease_key": event.key}
         case e.CheckedOut():
             return {"lease": event.lease, "held_since": record.at}
+        case e.Inherited():
+            held = {"lease_key": event.key, "lease": event.lease, "held_since": record.at}
+            return held | {"inherited_from": event.session_id}
         case e.Opened():
-            return {"opened": True}
-        case e.CheckedIn():
+            return {"opened": True, "budget_from": Usage(at=record.at)}
+        case e.CheckedIn() | e.HandedOn():
             return {"failure": ""}
         case e.GrantMade():
             live = (grant for grant in session.grants if grant.expires_at > record.at)

@@ -9,6 +9,7 @@ from typing import Protocol
 
 from handrail.domain.actions import CallFunction, ComputerAction
 from handrail.domain.proposal import Call, SafetyCheck
+from handrail.domain.rows import Attachment
 from handrail.domain.screen import Element, Frame, Size
 from handrail.domain.spec import Lease
 from handrail.domain.value import Value
@@ -89,6 +90,7 @@ class Turn(Value, frozen=True):
     results: tuple[CallResult, ...] = ()  # for every open call, in call order
     messages: tuple[str, ...] = ()  # user messages, after the results
     frame: Frame | None = None  # for the computer calls; with none of those, shown with the messages
+    attachments: tuple[Attachment, ...] = ()  # shown with the first message of a conversation
     secrets: tuple[str, ...] = ()  # typed text that no checkpoint may hold from now on
 
 
@@ -119,6 +121,8 @@ class AgentStore(Protocol):
     """One session's frames and checkpoints. Once a reply is journalled, other checkpoints are dropped."""
 
     def png(self, frame_hash: str) -> bytes: ...
+
+    def file(self, key: str) -> bytes: ...
 
     def save_checkpoint(self, name: str, text: str) -> None: ...
 

@@ -71,6 +71,7 @@ class Session(Value, frozen=True):
     lease_key: str = ""
     lease: Lease | None = None
     held_since: float | None = None
+    inherited_from: str = ""
     opened: bool = False
 
     control: Control = "agent"
@@ -164,6 +165,8 @@ class Session(Value, frozen=True):
             return "paused" if self.control == "paused" else "in control"
         if self.need:
             return "done" if self.need == "answer" else "waiting"
+        if self.spec.row and self.lease_state == "none":
+            return "queued"
         if not self.opened:
             return "starting"
         return "thinking" if self.proposal_state == "none" else "acting"

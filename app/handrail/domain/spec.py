@@ -6,6 +6,7 @@ from msgspec.structs import replace
 
 from handrail.domain.errors import NotAllowed
 from handrail.domain.limits import require_short
+from handrail.domain.rows import Row
 from handrail.domain.screen import Size
 from handrail.domain.urls import start_url
 from handrail.domain.value import Value
@@ -29,6 +30,7 @@ class SessionSpec(Value, frozen=True):
     profile: str = ""  # empty: the default agent profile
     practice: str = ""  # a practice task's id; its agent is scripted
     look_freely: bool = False  # screenshots and waits pass unasked
+    row: Row | None = None
 
     def checked(self) -> "SessionSpec":
         """The spec as it is stored, or an error that says what is wrong with it."""

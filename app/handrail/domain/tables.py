@@ -16,6 +16,8 @@ Table = Mapping[type, Mapping[State, State]]
 LEASE: Table[LeaseState] = {
     e.CheckoutBegun: {"none": "checking out"},
     e.CheckedOut: {"checking out": "ready"},
+    e.Inherited: {"none": "ready"},
+    e.HandedOn: {"ready": "released"},
     e.InputIntended: {"ready": "ready"},
     e.ControlRequested: {"ready": "ready"},
     e.CheckedIn: {"checking out": "released", "ready": "released"},

@@ -99,6 +99,13 @@ class Timeline:
             case e.Ended():
                 by = event.by and f" ({event.by})"
                 return [("end", event.outcome.capitalize() + by, event.reason)]
+            case e.Inherited():
+                return [("note", "Took over the computer of an earlier row", "")]
+            case e.HandedOn():
+                return [
+                    ("note", "The computer went on to the next row", ""),
+                    ("problem", event.left_behind, ""),
+                ]
             case e.CheckedIn():
                 return [("note", "The computer was given back", ""), ("problem", event.left_behind, "")]
         return []

@@ -86,12 +86,23 @@ def next_turn(session: Session, history: Iterable[Record], secrets: tuple[str, .
         messages.append(_WITHHELD)
     if starts_afresh(session) or not step:
         recap = _recap(history) if session.steps or session.tokens else ()
-        return Turn(screen, messages=(session.spec.task, *recap, *messages), frame=frame, secrets=secrets)
+        attachments = session.spec.row.attachments if session.spec.row else ()
+        return Turn(screen, "", (), (_task(session), *recap, *messages), frame, attachments, secrets)
     results = tuple(
         CallResult(call, call.checks, _output(results) if call.function else "")
         for call, results in _by_call(step)
     )
-    return Turn(screen, session.checkpoint, results, tuple(messages), frame, secrets)
+    return Turn(screen, session.checkpoint, results, tuple(messages), frame, secrets=secrets)
+
+
+def _task(session: Session) -> str:
+    details = session.spec.row.details if session.spec.row else ()
+    lines = (f"{heading}: {value}" for heading, value in details)
+    return (
+        "\n".join((session.spec.task, "", "Its details, from the task list:", *lines))
+        if details
+        else session.spec.task
+    )
 
 
 def _output(results: tuple[Result, ...]) -> str:

@@ -89,11 +89,11 @@ def sentence(action: a.Action, target: Target | None = None, *, secret: bool = F
             return f"Ask you to take control: {excerpt(action.reason)}"
 
 
-def scope_name(scope: GrantScope, place: Place) -> str:
+def scope_name(scope: GrantScope, place: Place, whole_list: bool = False) -> str:
     if scope == "looking":
-        return "looking and scrolling in this session"
+        return f"looking and scrolling in this {'task list' if whole_list else 'session'}"
     return f"safe actions on {excerpt(place.site)}" if place.site else f"safe actions in {excerpt(place.app)}"
 
 
 def grant_name(grant: Grant) -> str:
-    return f"{scope_name(grant.scope, grant.place)}, allowed by {grant.by}"
+    return f"{scope_name(grant.scope, grant.place, grant.whole_list)}, allowed by {grant.by}"

@@ -53,6 +53,9 @@ class Keeper:
                 await (await self._client()).check_in(session.lease_key, session.lease)
             self.given_back = True
 
+    def hand_on(self) -> None:
+        self.attached, self.given_back = False, True
+
     @property
     def gives_back_at(self) -> float | None:
         session = self._recorder.session

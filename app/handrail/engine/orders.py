@@ -3,6 +3,8 @@
 import uuid
 from collections.abc import Iterator
 
+from msgspec.structs import replace
+
 from handrail.domain import commands as c
 from handrail.domain import events as e
 from handrail.domain.errors import NotAllowed
@@ -57,4 +59,7 @@ def _decision(command: c.Decide, session: Session, by: str, now: float) -> Itera
         raise NotAllowed("That grant is not on offer for this step.")
     yield e.Decided(command.proposal, decision, Decider("person", by), command.shown_ms)
     if command.grant and proposal:
-        yield e.GrantMade(make_grant(command.grant, proposal, by, now, uuid.uuid4().hex))
+        grant = make_grant(command.grant, proposal, by, now, uuid.uuid4().hex)
+        yield e.GrantMade(
+            replace(grant, whole_list=grant.scope == "looking" and session.spec.row is not None)
+        )

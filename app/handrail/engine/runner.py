@@ -18,6 +18,7 @@ from handrail.domain.ports import Agent, Tool
 from handrail.engine.eyes import Eyes
 from handrail.engine.gate import Gate
 from handrail.engine.keeper import Keeper
+from handrail.engine.lineup import Lineup
 from handrail.engine.orders import events_for
 from handrail.engine.outages import Outage
 from handrail.engine.parts import Parts, Timing
@@ -43,11 +44,14 @@ class _Crew:
 
 
 class Runner:
-    def __init__(self, recorder: Recorder, parts: Parts, timing: Timing, changed: Callable[[], None]) -> None:
+    def __init__(
+        self, recorder: Recorder, parts: Parts, timing: Timing, lineup: Lineup, changed: Callable[[], None]
+    ) -> None:
         self.recorder = recorder
         self.keeper = Keeper(recorder, parts, timing)
         self._parts = parts
         self._timing = timing
+        self._lineup = lineup
         self._changed = changed
         self._agent: Agent | None = None
         self._crew: _Crew | None = None
@@ -98,6 +102,8 @@ class Runner:
                 raise
             if isinstance(event, e.Ended):
                 self._resume_writing()
+            elif isinstance(event, e.GrantMade | e.GrantRevoked):
+                self._lineup.share(recorder.session, event)
 
     def _resume_writing(self) -> None:
         if self._stop_unrecorded and not self.recorder.session.outcome:
@@ -142,7 +148,8 @@ class Runner:
         if session.failure or self.recorder.held:
             return None
         if self._crew is None:
-            return self._connect
+            begins = self._lineup.has_turn(session) and (session.may_act or session.holds_computer)
+            return self._connect if begins else None
         if session.doubt and not session.doubt.after and session.control != "person":
             return self._show_doubt
         if not session.may_act:
@@ -281,7 +288,12 @@ class Runner:
 
     async def _finish(self) -> None:
         self.recorder.erase_secrets()
-        if self.recorder.session.holds_computer:
+        if not self.recorder.session.holds_computer:
+            return
+        if heir := self._lineup.heir(self.recorder.session):
+            self.keeper.hand_on()
+            self.recorder.record(e.HandedOn(heir, await self._close_agent()))
+        else:
             self._show("Giving the computer back…")
             await self.keeper.give_back()
             self.recorder.record(e.CheckedIn(await self._close_agent()))

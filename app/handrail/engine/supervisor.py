@@ -4,7 +4,7 @@ import asyncio
 import contextlib
 import uuid
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 import msgspec
 
@@ -18,6 +18,7 @@ from handrail.domain.ports import ViewerAccess
 from handrail.domain.session import Session
 from handrail.domain.spec import SessionSpec
 from handrail.domain.wording import excerpt
+from handrail.engine.lineup import Lineup
 from handrail.engine.parts import Parts, Timing
 from handrail.engine.recorder import Recorder
 from handrail.engine.runner import Runner
@@ -39,6 +40,7 @@ class Supervisor:
         self._listeners: list[Callable[[Snapshot], None]] = []
         self._unpublished: dict[str, Runner] = {}
         self._published = asyncio.Event()
+        self._lineup = Lineup()
         self._quitting = False
 
     async def recover(self) -> None:
@@ -67,11 +69,13 @@ class Supervisor:
             )
         self._listeners.append(listener)
 
-    async def start(self, spec: SessionSpec) -> str:
+    async def start(self, spec: SessionSpec, files: Sequence[bytes] = ()) -> str:
         spec, budget = await asyncio.to_thread(self._parts.prepare, spec.checked())
+        session = uuid.uuid4().hex[:12]
+        for attachment, content in zip(spec.row.attachments if spec.row else (), files, strict=True):
+            await asyncio.to_thread(self._journal.frames.put_file, session, attachment.key, content)
         if self._quitting:
             raise NotAllowed("Handrail is quitting.")
-        session = uuid.uuid4().hex[:12]
         records = [e.Record(1, self._timing.clock(), e.Started(spec, budget, self._parts.reviewer()))]
         self._journal.append(fold(session, records), records[0])
         self._launch(Recorder(self._journal, session, records, self._timing.clock))
@@ -91,6 +95,9 @@ class Supervisor:
 
     async def png(self, session: str, frame_hash: str) -> bytes:
         return await asyncio.to_thread(self._journal.frames.get, session, frame_hash)
+
+    async def file(self, session: str, key: str) -> bytes:
+        return await asyncio.to_thread(self._journal.frames.get_file, session, key)
 
     async def live_png(self, session: str) -> bytes:
         runner = self._runner(session)
@@ -152,9 +159,11 @@ class Supervisor:
         def forget(_task: asyncio.Task[None]) -> None:
             del self._runners[session], self._tasks[session]
             self._relaying.pop(session, None)
+            self._lineup.leave(recorder.session)
 
-        runner = Runner(recorder, self._parts, self._timing, lambda: self._changed(runner))
+        runner = Runner(recorder, self._parts, self._timing, self._lineup, lambda: self._changed(runner))
         self._runners[session] = runner
+        self._lineup.join(recorder)
         self._tasks[session] = asyncio.create_task(runner.run())
         self._tasks[session].add_done_callback(forget)
         self._changed(runner)

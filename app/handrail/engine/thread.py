@@ -2,7 +2,7 @@
 
 import asyncio
 import threading
-from collections.abc import Callable, Coroutine
+from collections.abc import Callable, Coroutine, Sequence
 from typing import Any, TypeVar
 
 from handrail.domain.actions import ComputerAction
@@ -50,8 +50,8 @@ class ThreadDesk:
 
         await self._on_engine(self._desk.watch(pass_on))
 
-    async def start(self, spec: SessionSpec) -> str:
-        return await self._on_engine(self._desk.start(spec))
+    async def start(self, spec: SessionSpec, files: Sequence[bytes] = ()) -> str:
+        return await self._on_engine(self._desk.start(spec, files))
 
     async def send(self, command: Command) -> None:
         await self._on_engine(self._desk.send(command))
@@ -64,6 +64,9 @@ class ThreadDesk:
 
     async def png(self, session: str, frame_hash: str) -> bytes:
         return await self._on_engine(self._desk.png(session, frame_hash))
+
+    async def file(self, session: str, key: str) -> bytes:
+        return await self._on_engine(self._desk.file(session, key))
 
     async def live_png(self, session: str) -> bytes:
         return await self._on_engine(self._desk.live_png(session))

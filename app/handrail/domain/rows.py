@@ -1,0 +1,24 @@
+"""A session's place in a task list."""
+
+from handrail.domain.value import Value
+
+
+class Attachment(Value, frozen=True):
+    name: str
+    media_type: str
+    key: str  # the SHA-256 of its bytes
+
+
+class TaskList(Value, frozen=True):
+    id: str  # new for each import
+    name: str
+    at_once: int = 1
+    share_computer: bool = False  # a finished row hands its computer, still signed in, to the next
+
+
+class Row(Value, frozen=True):
+    task_list: TaskList
+    line: int
+    key: str  # the same whenever this row is imported again
+    details: tuple[tuple[str, str], ...] = ()  # the other columns, by heading
+    attachments: tuple[Attachment, ...] = ()
