@@ -57,10 +57,11 @@ async def test_what_is_unknown_is_called_unknown(review):
     assert review.text("place1") == "Target unknown · in an unknown app"
 
 
-async def test_the_point_and_the_target_are_drawn_where_they_are(review):
+async def test_the_target_is_outlined_where_it_is(review):
     await review.show((CLICK, SAFE))
     for view in (review["frame"], review["crop1"]):
-        assert marked_near(view, 640, 360) and marked_near(view, 700, 380)
+        assert marked_near(view, 580, 340) and marked_near(view, 700, 380)
+        assert not marked_near(view, 640, 360, reach=5), "the target's label must stay readable"
     assert not marked_near(review["frame"], 900, 200)
     assert review["crop1"].region().width() < review["crop1"].width()
 
@@ -93,6 +94,11 @@ def test_no_line_of_exact_text_hides_anything(text):
     for line in exact(text).split("\n"):
         assert line.removesuffix("⏎") == line.removesuffix("⏎").strip()
         assert not set(line) & set("\t\r\u200b\u202e\u2028\xa0")
+
+
+async def test_a_batch_repeats_only_the_text_that_its_sentence_cannot_show(review):
+    await review.show(a.Type("42"), a.Type("42 "), a.Type("4" * 61), (a.Type("42x"), SECRET))
+    assert [review.shows(f"text{number}") for number in (1, 2, 3, 4)] == [False, True, True, True]
 
 
 async def test_long_text_is_whole_or_says_that_it_is_cut(review):

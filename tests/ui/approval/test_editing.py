@@ -1,7 +1,7 @@
 """Edits and batches."""
 
 from msgspec.structs import replace
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QPointF, Qt
 from PySide6.QtTest import QTest
 
 from handrail.domain import limits
@@ -37,6 +37,16 @@ async def test_a_dragged_mark_moves_the_click_and_its_target_becomes_unknown(rev
     assert not review["approve"].isEnabled()
     click, _ = await approved(review)
     assert abs(click.x - 200) <= 3 and abs(click.y - 500) <= 3
+
+
+async def test_a_mark_can_be_dragged_by_its_number(review):
+    await review.show()
+    review.press("Ctrl+E")
+    await review.settle()
+    number = review["frame"].to_frame(review["frame"].badge_corners()[0] + QPointF(11, 11))
+    drag(review["frame"], number.toTuple(), (number.x(), number.y() + 100))
+    (click,) = await approved(review)
+    assert abs(click.x - 640) <= 3 and abs(click.y - 460) <= 3
 
 
 async def test_marks_stay_put_outside_edit_mode(review):

@@ -168,7 +168,7 @@ class ActionRow(QFrame):
             )
             body.addWidget(self._close_up)
         else:
-            self._close_up.setFixedSize(150, 52)
+            self._close_up.setFixedSize(140, 48)
             head.addWidget(self._close_up, 0, _TOP)
 
         self._payload = None
@@ -205,6 +205,15 @@ class ActionRow(QFrame):
         )
         if self._payload:
             self._payload.refresh(editing)
+            # A batch stays short enough to take in if text that its sentence shows whole is not repeated.
+            self._payload.setHidden(self._said_in_full() and len(draft.actions) > 2 and not editing)
+
+    def _said_in_full(self) -> bool:
+        draft, action = self._draft, self._draft.actions[self._index]
+        if not isinstance(action, a.Type) or draft.proposal.assessments[self._index].secret:
+            return False
+        text = action.text
+        return text.isascii() and text == wording.excerpt(text) == exact(text) == draft.always_masked(text)
 
     def _details(self) -> str:
         draft, index = self._draft, self._index

@@ -63,10 +63,10 @@ class ApprovalDialog(QDialog):
                 "Esc": self._escape,
             },
         )
-        self._evidence: Evidence = Evidence(desk, keys)
         self._footer: Footer = Footer(
             self._guard, keys, edit=self._toggle_editing, take_control=self._take_control, resume=self._resume
         )
+        self._evidence: Evidence = Evidence(desk, keys, self._footer.offers)
         layout = column(self._evidence, self._footer, spacing=6, margin=12)
         layout.setStretch(0, 1)
         self.setLayout(layout)

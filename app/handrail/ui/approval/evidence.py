@@ -4,7 +4,7 @@ import asyncio
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QResizeEvent
-from PySide6.QtWidgets import QSpinBox, QWidget
+from PySide6.QtWidgets import QBoxLayout, QSpinBox, QWidget
 
 from handrail.domain.actions import Action
 from handrail.domain.desk import Desk
@@ -43,7 +43,7 @@ class Evidence(QWidget):
     progressed = Signal()  # a tick, or more has loaded
     frame_shown = Signal()
 
-    def __init__(self, desk: Desk, keys: Keys) -> None:
+    def __init__(self, desk: Desk, keys: Keys, offers: QBoxLayout) -> None:
         super().__init__()
         self._desk = desk
         self._shown: tuple[Session, Draft] | None = None
@@ -52,7 +52,10 @@ class Evidence(QWidget):
         self.frame_problem = ""
 
         self._task = Quoted("task", "Task", keys, lines=2)
-        self._task.setStyleSheet(":!focus { background: transparent; border-color: transparent; }")
+        self._task.setStyleSheet(
+            "#task { padding-top: 7px; padding-bottom: 3px }"
+            "#task:!focus { background: transparent; border-color: transparent }"
+        )
         self._reveal = button("", self.toggle_reveal, name="reveal")
         self._computer = Label(tone="muted", name="computer")
         self._why = Wrapped(bold=True, tone="warning", name="whyAgain")
@@ -84,7 +87,7 @@ class Evidence(QWidget):
         limit = row(self._limit, None, self._undo)
         right = column(self._why_banner, self._comparison, self._risks, self._list, spacing=6)
         right.setStretchFactor(self._list, 1)
-        right.addLayout(column(self._unseen, limit, self.checks, spacing=6))
+        right.addLayout(column(self._unseen, limit, self.checks, offers, spacing=6))
         sides = row(left, right, spacing=12)
         sides.setStretch(0, 62)
         sides.setStretch(1, 38)

@@ -63,11 +63,12 @@ class Footer(QWidget):
             self._choices[STEP], "Run only the first action, then see the rest on the screen it leaves."
         )
         self._offers = {choice: Wrapped(tone="muted", name=f"offer_{choice.grant}") for choice in GRANTS}
-        offers = row()
+        self.offers = column(spacing=6)  # placed beside the frame, where there is room
         for choice, label in self._offers.items():
             self._choices[choice].setText(keyed("Approve and allow", choice.keys))
-            offers.addWidget(self._choices[choice])
-            offers.addWidget(label, 1)
+            offer = row(self._choices[choice], label)
+            offer.setStretch(1, 1)
+            self.offers.addLayout(offer)
 
         self._reason = QLineEdit()
         self._reason.setObjectName("reason")
@@ -100,7 +101,7 @@ class Footer(QWidget):
         )
         # The line keeps its height when it is empty, so that nothing moves when it speaks.
         self._status.setMinimumHeight(self.fontMetrics().height() + 2)
-        self.setLayout(column(offers, self._status, self._denial, self._buttons, spacing=4))
+        self.setLayout(column(self._status, self._denial, self._buttons, spacing=4))
 
     def _approver(self, choice: Choice, name: str) -> QPushButton:
         made = button(

@@ -118,7 +118,7 @@ class FrameView(QWidget):
             shown = self.picture_rect()
             painter.drawPixmap(shown.topLeft(), self._pixmap(shown))
             painter.setPen(QColor(colours().border))
-            painter.drawRect(shown.adjusted(0, 0, -1, -1))
+            painter.drawRect(shown.toRect().adjusted(0, 0, -1, -1))
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             self.paint_over(painter)
 

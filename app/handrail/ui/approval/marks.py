@@ -18,6 +18,7 @@ _USUAL, _HIGH, _CHANGED = QColor("#1f5fd1"), QColor("#d3221a"), QColor("#c400b4"
 _WHITE = QColor("white")
 BADGE = 22
 _RING = 7
+_LABEL_HEIGHT = 90
 _LABELS: dict[type, str] = {
     a.Type: "Type",
     a.Wait: "Wait",
@@ -60,7 +61,7 @@ def surroundings(mark: Mark, width: int, height: int) -> QRect:
     if not mark.box:
         return near
     target = rect_of(mark.box).adjusted(-10, -10, 10, 10)
-    if target.width() <= 2 * width and target.height() <= 5 * height and len(spots) < 2:
+    if target.width() <= max(2 * width, 480) and target.height() <= 5 * height and len(spots) < 2:
         centre = target.center()
         if spots:
             target |= QRect(spots[0].x, spots[0].y, 1, 1)
@@ -128,7 +129,7 @@ class MarkedView(FrameView):
             _stroke(painter, self._shape(mark), mark.colour)
         if not self._numbered:
             return
-        corners = self._badge_corners(placed)
+        corners = self.badge_corners()
         for mark in placed:
             paint_badge(painter, corners[mark.position], mark)
         painter.setOpacity(1)
@@ -146,16 +147,19 @@ class MarkedView(FrameView):
 
     def _shape(self, mark: Mark) -> QPainterPath:
         path, spots, action = QPainterPath(), self.spots(mark), mark.action
-        if mark.box:
-            path.addRoundedRect(self._area(mark.box).adjusted(-3, -3, 3, 3), 3, 3)
-        # On a named control the ring would hide the very label that has to be read.
-        radius = 2 if mark.box else _RING
+        outline = self._area(mark.box).adjusted(-3, -3, 3, 3) if mark.box else QRectF()
+        path.addRoundedRect(outline, 3, 3)
         for spot in spots:
-            path.addEllipse(spot, radius, radius)
-            if not mark.box:
+            if outline.contains(spot) and outline.height() < _LABEL_HEIGHT:
+                # A ring would hide the very label that has to be read, so notches point at the spot.
+                for edge, outwards in ((outline.top(), -6), (outline.bottom(), 6)):
+                    path.moveTo(spot.x(), edge)
+                    path.lineTo(spot.x(), edge + outwards)
+            else:
+                path.addEllipse(spot, _RING, _RING)
                 path.addEllipse(spot, 0.5, 0.5)
         if isinstance(action, a.DoubleClick):
-            path.addEllipse(spots[0], radius + 5, radius + 5)
+            path.addEllipse(spots[0], _RING + 5, _RING + 5)
         elif isinstance(action, a.Drag):
             _arrow(path, spots[0], spots[-1])
         elif isinstance(action, a.Scroll) and (length := math.hypot(action.scroll_x, action.scroll_y)):
@@ -163,30 +167,28 @@ class MarkedView(FrameView):
             _arrow(path, spots[0] + way * _RING, spots[0] + way * 42)
         return path
 
-    def _badge_corners(self, marks: Sequence[Mark]) -> dict[int, QPointF]:
+    def badge_corners(self) -> dict[int, QPointF]:
         """Beside each mark and off its target, inside the widget, and clear of the badges before it."""
         corners: dict[int, QPointF] = {}
         taken: list[tuple[float, float]] = []
-        last_tried: dict[tuple[float, float], tuple[float, float]] = {}
         right, bottom = self.width() - BADGE - 1, self.height() - BADGE - 1
-        for mark in marks:
+
+        def free(x: float, y: float) -> bool:
+            return all(abs(x - left) > BADGE - 2 or abs(y - top) > BADGE - 2 for left, top in reversed(taken))
+
+        for mark in (each for each in self.marks if each.placed):
             spots = self.spots(mark)
-            area = self._area(mark.box) if mark.box else None
-            if area is not None and (not spots or (area.width() < 300 and area.height() < 160)):
-                anchor = area.topLeft()
-            else:
-                anchor = spots[0] - QPointF(4, 4)
-            if not self.rect().adjusted(-BADGE, -BADGE, BADGE, BADGE).contains(anchor.toPoint()):
-                corners[mark.position] = anchor  # outside the part that is zoomed in on
-                continue
-            x, y = anchor.x() - BADGE, anchor.y() - BADGE
-            x, y = min(max(1, x), right), min(y if y > 0 else y + BADGE + 14, bottom)
-            wanted = x, y
-            x, y = last_tried.get(wanted, wanted)
-            while any(abs(x - left) < BADGE - 2 and abs(y - top) < BADGE - 2 for left, top in taken):
-                x, y = (x + BADGE, y) if x + BADGE <= right else (1, y + BADGE)
-            taken.append((x, y))
-            last_tried[wanted] = x, y
+            area = self._area(mark.box) if mark.box else QRectF()
+            if spots and (area.isNull() or area.height() > _LABEL_HEIGHT):
+                area = QRectF(spots[0] - QPointF(6, 6), spots[0] + QPointF(6, 6))
+            x, y = area.left() - BADGE - 6, area.center().y() - BADGE / 2
+            if area.intersects(QRectF(self.rect())):  # else it lies outside the part that is zoomed in on
+                y = min(max(1, y), bottom)
+                if x < 1 or not free(x, y):
+                    x = min(area.right() + 6, right)
+                while not free(x, y):
+                    x, y = (x + BADGE, y) if x + BADGE <= right else (1, y + BADGE)
+                taken.append((x, y))
             corners[mark.position] = QPointF(x, y)
         return corners
 

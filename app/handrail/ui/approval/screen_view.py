@@ -5,10 +5,10 @@ from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter, QPen
 
 from handrail.domain.actions import points, with_points
 from handrail.domain.screen import Point
-from handrail.ui.approval.marks import Mark, MarkedView
+from handrail.ui.approval.marks import BADGE, Mark, MarkedView
 from handrail.ui.theme import colours
 
-_REACH = 30  # from a mark, so that its number is a handle too
+_REACH = 24
 _ARROWS: dict[int, QPoint] = {
     Qt.Key.Key_Left: QPoint(-1, 0),
     Qt.Key.Key_Right: QPoint(1, 0),
@@ -82,12 +82,20 @@ class ScreenView(MarkedView):
             return
         at = event.position()
         spots = {handle: self._spot(point) for handle, (_, point) in self._handles().items()}
-        nearest = min(
-            spots, key=lambda each: (QLineF(at, spots[each]).length(), each != self._handle), default=None
-        )
-        if self._editing and nearest and QLineF(at, spots[nearest]).length() <= _REACH:
-            self._grip = spots[nearest] - at
-            self._pick(nearest)
+        badges = {
+            (position, 0): corner + QPointF(BADGE, BADGE) / 2
+            for position, corner in self.badge_corners().items()
+            if (position, 0) in spots
+        }
+        within_reach = [
+            (distance, handle != self._handle, handle)
+            for handle, spot in (*spots.items(), *badges.items())
+            if (distance := QLineF(at, spot).length()) <= _REACH
+        ]
+        if self._editing and within_reach:
+            handle = min(within_reach)[-1]
+            self._grip = spots[handle] - at
+            self._pick(handle)
         else:
             self._toggle_zoom(self.to_frame(at).toPoint())
 
