@@ -27,7 +27,10 @@ def load(folder):
         step = json.loads(line)
         screen = decode((folder / step["image"]).read_bytes()).pixels
         action = step["actions"][0]
-        yield screen, Point(action.get("x", screen.shape[1] // 2), action.get("y", screen.shape[0] // 2))
+        height, width, _ = screen.shape
+        # Far enough from the edges for an amount to be planted there.
+        x, y = action.get("x", width // 2), action.get("y", height // 2)
+        yield screen, Point(min(max(x, 40), width - 100), min(max(y, 12), height - 24))
 
 
 def milliseconds(work):

@@ -58,7 +58,7 @@ def digit(screen, point, rng, spot=None):
 
 
 def digit_at_target(screen, point, rng):
-    return digit(screen, point, rng, (max(4, point.x - 30), min(point.y - 8, screen.shape[0] - 30)))
+    return digit(screen, point, rng, (point.x - 30, point.y - 8))
 
 
 def digit_beside_caret(screen, point, rng):
@@ -155,9 +155,9 @@ def spinner(screen, point, rng):
     return lambda seconds: spinning(screen, x, y, size, seconds + phase)
 
 
-def video(screen, point, rng):
+def video(screen, point, rng, spot=None):
     """Another part of the screenshot, panning in a frame."""
-    (x, y), (left, top) = anywhere(screen, rng, 320, 180), anywhere(screen, rng, 420, 280)
+    (x, y), (left, top) = spot or anywhere(screen, rng, 320, 180), anywhere(screen, rng, 420, 280)
 
     def at(seconds):
         across, down = left + int(50 + 49 * math.sin(seconds * 2.3)), top + int(seconds * 37) % 100
@@ -168,8 +168,16 @@ def video(screen, point, rng):
     return at
 
 
+def digit_over_video(screen, point, rng):
+    x, y = anywhere(screen, rng, 320, 180)
+    playing, amounts = video(screen, point, rng, (x, y)), once(*two_amounts(rng), rng)
+    return lambda seconds: labelled(
+        playing(seconds), x + 90, y + 70, f"Total {amounts(seconds)}", 14, width=150
+    )
+
+
 MATTER = (
-    *(digit, digit_at_target, digit_beside_caret, digit_on_busy_screen),
+    *(digit, digit_at_target, digit_beside_caret, digit_on_busy_screen, digit_over_video),
     *(fading_in, moved_button, pop_up, other_window),
 )
 HARMLESS = (caret, clock, pointer, spinner, video)

@@ -60,6 +60,8 @@ class _Batch:
         else:
             for action in recent:
                 self._follow(action)
+                if isinstance(action, a.Scroll):
+                    self._focus = None  # something else is at the clicked point now
 
     def assess_next(self, action: a.Action) -> Assessment:
         spots = a.points(action)
@@ -116,7 +118,8 @@ class _Batch:
 
     def _rate(self, role: str, name: str, near: Node | None) -> list[Finding]:
         context = self.tree.context(near) if near else ""
-        return rate_press(Control(role, name, context, self.tree.address, self.tree.place.title))
+        in_form = near is not None and self.tree.in_form(near)
+        return rate_press(Control(role, name, context, self.tree.address, self.tree.place.title, in_form))
 
     def _press(self, node: Node | None) -> list[Finding]:
         if not node:
@@ -230,8 +233,6 @@ class _Batch:
 def _rate_field(name: str, text: str, role: str) -> list[Finding]:
     if words.SEARCHING.within(name):
         return []
-    if words.MONEY_FIELDS.within(name):
-        return low("Sets an amount or where money goes")
-    if words.RECIPIENT_FIELDS.equals(name):
-        return low("Sets who will receive this")
+    if words.BANK_FIELDS.within(name):
+        return low("Sets where money goes")
     return low("Chooses wide access") if role == "drop-down" and words.POWERS.starts(text) else []

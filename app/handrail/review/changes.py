@@ -16,7 +16,9 @@ from handrail.review.differences import (
     changed_tiles,
     contains,
     differing,
+    drawn_tiles,
     grown,
+    islands,
     padded,
     patches,
     tiles_under,
@@ -30,6 +32,7 @@ _IGNORE_RESTLESS_FROM = 2  # parts that have changed more than once
 _IGNORE_SMALL_FROM = 3  # changes smaller than a dialog
 _IGNORE_ALL_FROM = 5
 _DIALOG_SHARE = 0.04
+_VIDEO_SIDE = 100
 _TIME = re.compile(r"\b\d{1,2}:\d\d\b")
 
 
@@ -69,10 +72,14 @@ class Motion:
         times = history.sum(axis=0, dtype=np.uint8)
         if times.max() < 3:
             return np.zeros(shape, np.bool_)
-        since = history[::-1].argmax(axis=0)
-        lasted = len(history) - 1 - since - history.argmax(axis=0)
-        core = (times >= 3) & (since <= 4) & (lasted >= min(4, len(history) - 1))
-        return np.asarray(core | (grown(core) & (times >= 2)))
+        # Whatever travels passes each tile only now and then, so a tile's surroundings count too.
+        nearby = grown(grown(history))
+        lasting = np.zeros(shape, np.bool_)
+        gap = min(4, len(nearby) - 1)
+        for index in range(max(0, len(nearby) - 4), len(nearby)):
+            lasting |= nearby[index] & nearby[: max(0, index - gap + 1)].any(axis=0)
+        often = nearby.sum(axis=0, dtype=np.uint8) >= 3
+        return np.asarray(lasting & often & (times >= 2))
 
 
 def compare(
@@ -92,6 +99,8 @@ def compare(
     moving, times = motion.moving(tiles.shape), motion.times_changed(tiles.shape)
     at_target = _target_tiles(tiles.shape, points, tree)
     tiles &= ~moving
+    if videos := _videos(moving, times):
+        tiles &= ~_video_tiles(videos, shown, times) | (at_target & (attempt < _IGNORE_RESTLESS_FROM))
     if attempt >= _IGNORE_RESTLESS_FROM:
         tiles &= ~(grown(times >= 2) & ~at_target) & ~(grown(moving) & (times >= 1))
     clocks = [*_system_clocks(now, tree), *_ticking(tree, times)]
@@ -102,12 +111,29 @@ def compare(
             continue
         if (tiles[under] & at_target[under]).any():
             counted.append(patch.box)
+        elif any(contains(padded(video, 8, 8), patch.box) for video in videos):
+            elsewhere += [patch.box] if patch.is_rewritten() else []
         elif not any(contains(clock, patch.box) for clock in clocks):
             elsewhere.append(patch.box)
     large = sum(box.width * box.height for box in elsewhere) >= _DIALOG_SHARE * now.shape[0] * now.shape[1]
     if counted or attempt < (_IGNORE_ALL_FROM if large else _IGNORE_SMALL_FROM):
         counted += sorted(elsewhere, key=lambda box: -box.width * box.height)
     return _few(counted)
+
+
+def _videos(moving: Mask, times: NDArray[np.uint8]) -> list[Box]:
+    """The rectangles of large animations, whose calm parts change now and then too."""
+    boxes = islands(grown(grown(times >= 2))) if moving.any() else []
+    large = (box for box in boxes if min(box.width, box.height) >= _VIDEO_SIDE)
+    return [box for box in large if moving[tiles_under(box)].mean() >= 0.1]
+
+
+def _video_tiles(videos: list[Box], shown: Pixels, times: NDArray[np.uint8]) -> Mask:
+    """Leaves out writing that has stood still on top of a video."""
+    covered, drawn = np.zeros(times.shape, np.bool_), drawn_tiles(shown)
+    for box in videos:
+        covered[tiles_under(box)] = True
+    return np.asarray(covered & ~(drawn & (times < 2) & grown(drawn & (times == 0))))
 
 
 def _target_tiles(shape: tuple[int, ...], points: Sequence[Point], tree: Element | None) -> Mask:

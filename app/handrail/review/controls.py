@@ -37,6 +37,7 @@ class Control(NamedTuple):
     context: str = ""  # the words of its dialog or form
     address: str = ""
     title: str = ""
+    in_form: bool = False  # or in a dialog
 
 
 def rate_press(control: Control) -> list[Finding]:
@@ -50,9 +51,10 @@ def rate_press(control: Control) -> list[Finding]:
     context = fold(control.context)
     if _only_leads(control.role, name):
         return [] if control.name else low(_UNNAMED)
-    if words.COOKIES.within(f"{name} {context}") and not words.COMMITTING[words.DELETES].within(name):
+    reason = _commitment(control.role, name)
+    if words.COOKIES.within(f"{name} {context}") and _may_be_about_cookies(control, name, reason):
         return low("Answers a question about cookies")
-    if reason := _commitment(control.role, name):
+    if reason:
         return [] if reason == words.SUBMITS and _searches(name, context) else high(reason)
     if words.SEARCHING.within(name):
         return []
@@ -73,6 +75,13 @@ def _only_leads(role: str, name: str) -> bool:
         if any(_commitment("link", part) for part in rest):
             return False
     return words.LEADS.starts(name) or words.NOUNS.equals(name) or words.DISMISSING.equals(name)
+
+
+def _may_be_about_cookies(control: Control, name: str, reason: str) -> bool:
+    """A checkout's small print may mention cookies too, so that alone lowers no commitment."""
+    if reason in (words.AGREES, words.SUBMITS, words.ACCOUNT):
+        return words.COOKIES.within(name) or words.COOKIES.within(fold(control.context[:_NAME_CHARACTERS]))
+    return not reason and (words.COOKIES.within(name) or words.CONSENTING.starts(name))
 
 
 def _searches(name: str, context: str) -> bool:
@@ -127,7 +136,7 @@ def _rate_by_page(control: Control, name: str, context: str) -> list[Finding]:
             return high(
                 f"{_first_within(words.COMMITTING_PAGES, path) or words.SUBMITS}, judging by the page"
             )
-        return low("May submit its form") if context else []
+        return low("May submit its form or answer its dialog") if control.in_form else []
     if words.SIGN_IN_PAGES.within(page):
         return low("Signs in or out")
     reason = _first_within(words.COMMITTING_PAGES, page) or _first_within(words.COMMITTING_FORMS, context)

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from handrail.domain.pixels import Pixels
 from handrail.domain.screen import Box
 
-TILE = 16
+TILE = 8
 # Out of 255. A smaller change in colour is dithering or a fading shadow.
 TOLERANCE = 10
 
@@ -35,14 +35,30 @@ def changed_tiles(earlier: Pixels, later: Pixels) -> Mask:
         one, other = earlier[row * TILE : (row + 1) * TILE], later[row * TILE : (row + 1) * TILE]
         if not np.array_equal(one, other):
             peaks[row, : width * 3] = distance(one, other).reshape(-1, width * 3).max(axis=0)
-    return np.asarray((peaks > TOLERANCE).reshape(len(peaks), -1, TILE * 3).any(axis=2))
+    # Eight flags read as one number, so a tile's row is three of them.
+    words = (peaks > TOLERANCE).view(np.uint64)
+    return np.asarray((words[:, ::3] | words[:, 1::3] | words[:, 2::3]) > 0)
+
+
+def drawn_tiles(pixels: Pixels) -> Mask:
+    """The tiles that are not of one colour, judged by a sample of their green."""
+    rows, columns = -(-pixels.shape[0] // TILE), -(-pixels.shape[1] // TILE)
+    sample = np.ascontiguousarray(pixels[::2, :, 1])
+    steps = np.zeros((rows * TILE // 2, columns * TILE), np.uint8)
+    steps[: len(sample), 1 : sample.shape[1]] = distance(sample[:, 1:], sample[:, :-1])
+    peaks = steps.reshape(rows, TILE // 2, -1).max(axis=1)
+    return np.asarray((peaks > TOLERANCE).reshape(rows, columns, TILE).any(axis=2))
 
 
 def grown(tiles: Mask) -> Mask:
     """With each tile's eight neighbours."""
-    padded = np.pad(tiles, 1)
-    rows = padded[:-2] | padded[1:-1] | padded[2:]
-    return rows[:, :-2] | rows[:, 1:-1] | rows[:, 2:]
+    taller = tiles.copy()
+    taller[..., 1:, :] |= tiles[..., :-1, :]
+    taller[..., :-1, :] |= tiles[..., 1:, :]
+    wider = taller.copy()
+    wider[..., 1:] |= taller[..., :-1]
+    wider[..., :-1] |= taller[..., 1:]
+    return wider
 
 
 def tiles_under(box: Box) -> tuple[slice, slice]:
@@ -65,7 +81,7 @@ def contains(outer: Box, inner: Box) -> bool:
     return across and outer.y <= inner.y and inner.y + inner.height <= outer.y + outer.height
 
 
-def _islands(tiles: Mask) -> list[Box]:
+def islands(tiles: Mask) -> list[Box]:
     """The bounds, in pixels, of each group of touching tiles."""
     rows, edges = np.nonzero(np.diff(tiles, axis=1, prepend=False, append=False))
     runs = list(zip(rows[::2].tolist(), edges[::2].tolist(), edges[1::2].tolist(), strict=True))
@@ -110,7 +126,7 @@ class Patch:
         """Tight round the changed pixels, unless the patch is so large that it makes no odds."""
         height, width, _ = self.later.shape
         x, y = self.tiles.x, self.tiles.y
-        if min(self.tiles.width, self.tiles.height) > 8 * TILE:
+        if min(self.tiles.width, self.tiles.height) > 128:
             return Box(x, y, min(self.tiles.width, width - x), min(self.tiles.height, height - y))
         changed = differing(crop(self.earlier, self.tiles), crop(self.later, self.tiles))
         rows, columns = np.flatnonzero(changed.any(axis=1)), np.flatnonzero(changed.any(axis=0))
@@ -123,7 +139,7 @@ class Patch:
 
     def is_caret(self) -> bool:
         """A thin upright line of one colour that came or went."""
-        if self.tiles.width > 2 * TILE or not 12 <= self.box.height <= 128:
+        if self.tiles.width > 32 or not 12 <= self.box.height <= 128:
             return False
         if self.box.width > (2 if self.box.height < 32 else 3) or self.changed.any(axis=1).mean() < 0.5:
             return False
@@ -133,7 +149,7 @@ class Patch:
 
     def is_pointer(self) -> bool:
         """An arrow: from its tip, one side runs straight down and the other slants."""
-        if self.tiles.width > 4 * TILE or not (15 <= self.box.height <= 52 and self.box.width >= 9):
+        if self.tiles.width > 64 or not (15 <= self.box.height <= 52 and self.box.width >= 9):
             return False
         if not 0.5 <= self.box.width / self.box.height <= 0.8:
             return False
@@ -146,7 +162,7 @@ class Patch:
 
     def is_scroll_bar(self) -> bool:
         """A long, thin, solid bar that faded in or out."""
-        if min(self.tiles.width, self.tiles.height) > 2 * TILE:
+        if min(self.tiles.width, self.tiles.height) > 32:
             return False
         thickness, length = sorted((self.box.width, self.box.height))
         if not (3 <= thickness <= 12 and length >= 64) or self.changed.mean() < 0.7:
@@ -156,9 +172,18 @@ class Patch:
         sides = (crop(self.earlier, self.box), crop(self.later, self.box))
         return all((np.abs(np.diff(side.astype(np.int16), axis=along)) > 40).mean() < 0.04 for side in sides)
 
+    def is_rewritten(self) -> bool:
+        """Marks on the same plain ground before and after, as when a digit changes."""
+        if self.box.height < 5 or self.box.width < 2:
+            return False
+        around = Box(max(0, self.box.x - 2), max(0, self.box.y - 2), self.box.width + 4, self.box.height + 4)
+        sides = [crop(side, around)[..., 1] for side in (self.earlier, self.later)]
+        grounds = [int(np.bincount(side.ravel()).argmax()) for side in sides]
+        return grounds[0] == grounds[1] and all(np.ptp(side) > 60 for side in sides)
+
     def is_trivial(self) -> bool:
         return self.is_caret() or self.is_pointer() or self.is_scroll_bar()
 
 
 def patches(tiles: Mask, earlier: Pixels, later: Pixels) -> list[Patch]:
-    return [Patch(box, earlier, later) for box in _islands(tiles)]
+    return [Patch(box, earlier, later) for box in islands(tiles)]

@@ -3,7 +3,7 @@
 import difflib
 import tomllib
 from collections.abc import Collection
-from typing import get_args
+from typing import Any, get_args
 
 from handrail.domain import actions as a
 from handrail.domain.assessment import Assessment, Place, Risk
@@ -101,6 +101,8 @@ def _parse_rule(table: dict[str, object]) -> Rule:
         tuple(map(_site, sites)),
         tuple(_require_one_of(risk, get_args(Risk), "a risk") for risk in risks),
     )
+    if any("*" in app for app in apps):
+        raise HandrailError("write an app's name in full, without “*”.")
     if rule.decision == "allow":
         if "high" in risks or "function" in actions:
             raise HandrailError("no rule can allow a high risk or a function; a person decides those.")
@@ -120,7 +122,7 @@ def _words(table: dict[str, object], key: str) -> list[str]:
     if key not in table:
         return []
     value = table[key]
-    values = value if isinstance(value, list) else [value]
+    values: list[Any] = value if isinstance(value, list) else [value]
     if not values or not all(isinstance(word, str) and word.strip() for word in values):
         raise HandrailError(f"{key} must be text in quotes, or a list of such, and not empty.")
     if any("," in word for word in values):

@@ -8,14 +8,12 @@ from handrail.domain.pixels import Pixels
 from handrail.domain.screen import Point
 from handrail.review.changes import Motion
 from handrail.review.differences import (
-    TILE,
-    TOLERANCE,
     Mask,
     Patch,
     changed_tiles,
     crop,
     differing,
-    distance,
+    drawn_tiles,
     padded,
     patches,
 )
@@ -99,25 +97,15 @@ def _edges(pixels: Pixels) -> Mask:
     return differing(pixels[:, 1:], pixels[:, :-1], 32)
 
 
-def _drawn_tiles(pixels: Pixels) -> Mask:
-    """The tiles that are not of one colour, judged by a sample of their green."""
-    rows, columns = pixels.shape[0] // TILE, pixels.shape[1] // TILE
-    sample = np.ascontiguousarray(pixels[: rows * TILE : 2, : columns * TILE, 1])
-    steps = np.zeros_like(sample)
-    steps[:, 1:] = distance(sample[:, 1:], sample[:, :-1])
-    peaks = steps.reshape(rows, TILE // 2, columns * TILE).max(axis=1)
-    return np.asarray((peaks > TOLERANCE).reshape(rows, columns, TILE).any(axis=2))
-
-
 def _went_blank(before: Pixels, now: Pixels) -> bool:
     """Whether a page has been emptied, be it the whole screen's or a window's."""
     if before.shape != now.shape:
         return False
-    drawn = _drawn_tiles(now)
-    height, width = drawn.shape
+    drawn = drawn_tiles(now)
+    height = len(drawn)
     if not drawn[height // 8 : height * 9 // 10, 2:-2].any():
-        return bool(_drawn_tiles(before)[height // 8 : height * 9 // 10, 2:-2].any())
-    emptied = _drawn_tiles(before) & ~drawn
+        return bool(drawn_tiles(before)[height // 8 : height * 9 // 10, 2:-2].any())
+    emptied = drawn_tiles(before) & ~drawn
     emptied[: height // 5] = False  # toolbars
     if emptied.sum() < 0.02 * emptied.size:
         return False

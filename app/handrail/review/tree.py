@@ -73,10 +73,6 @@ class Node:
             yield node
             node = node.parent
 
-    @property
-    def in_page(self) -> bool:
-        return any(node.role == "document" for node in self.ancestors())
-
 
 class Tree:
     def __init__(self, root: Element | None) -> None:
@@ -175,11 +171,19 @@ class Tree:
     def target(self, node: Node) -> Target:
         return Target(node.role, self.name(node), node.element.box, node.element.password)
 
+    def _holder(self, node: Node) -> Node | None:
+        dialogs = (above for above in node.ancestors() if above.role == "window" and self._is_dialog(above))
+        groups = (above for above in node.ancestors() if above.role == "group")
+        return next(dialogs, None) or next(groups, None)
+
+    def in_form(self, node: Node) -> bool:
+        if not (holder := self._holder(node)):
+            return False
+        return holder.role == "window" or any(part.role in FIELDS for part in self.inside(holder))
+
     def context(self, node: Node) -> str:
         """The words of the dialog that a control is in, or else of its form."""
-        dialogs = (above for above in node.ancestors() if above.role == "window" and self._is_dialog(above))
-        forms = (above for above in node.ancestors() if above.role == "group")
-        holder = next(dialogs, None) or next(forms, None)
+        holder = self._holder(node)
         if not holder:
             return ""
         parts = [part for part in (holder, *self.inside(holder)[:60]) if part.role not in ("button", "link")]

@@ -11,7 +11,7 @@ SENDS = "May send something to other people"
 PUBLISHES = "May publish something that other people will see"
 BOOKS = "May make a booking or an application"
 ACCOUNT = "May change an account or who has access"
-SIGNS_UP = "May sign up for something"
+SIGNS_UP = "May create an account or sign up for something"
 AGREES = "May agree to or sign something binding"
 SUBMITS = "May submit a form"
 DOWNLOADS = "May download a file or take data off the site"
@@ -30,15 +30,16 @@ COMMITTING = {
         make a payment, confirm payment, submit payment, send payment, send money, schedule payment,
         authorize payment, donate, give now, give monthly, contribute, pledge, transfer, withdraw, deposit,
         refund, issue refund, bid, place bid, make offer, make an offer, sell, place trade, place bet,
-        invest, top up, add funds, add money, renew, upgrade, redeem, preorder, pre order, rent now,
-        charge, cash out, paypal, apple pay, google pay, add card, save card, add payment, start trial,
-        start free trial, start my free trial, start your free trial, start membership, start subscription,
-        pagar, comprar, realizar pedido, hacer pedido, finalizar compra, finalizar pedido,
-        confirmar pedido, donar, doar, transferir, contratar, payer, acheter, commander,
-        passer la commande, faire un don, bezahlen, zahlen, kaufen, bestellen, zahlungspflichtig,
-        kostenpflichtig, überweisen, spenden, paga, acquista, compra ora, dona, betalen, kopen, afrekenen,
-        оплатить, купить, заказать, перевести, 購入, 支払う, 注文を確定, 支付, 付款, 购买, 提交订单, 转账,
-        결제, 구매"""
+        invest, top up, add funds, add money, renew now, renew my, renew for, renew plan,
+        renew subscription, renew membership, renew license, renew domain, upgrade, redeem, preorder,
+        pre order, rent now, charge, cash out, paypal, apple pay, google pay, add credit card,
+        add debit card, add payment, start trial, start free trial, start my free trial,
+        start your free trial, start membership, start subscription, pagar, comprar, realizar pedido,
+        hacer pedido, finalizar compra, finalizar pedido, confirmar pedido, donar, doar, transferir,
+        contratar, payer, acheter, commander, passer la commande, faire un don, bezahlen, zahlen, kaufen,
+        bestellen, zahlungspflichtig, kostenpflichtig, überweisen, spenden, paga, acquista, compra ora,
+        dona, betalen, kopen, afrekenen, оплатить, купить, заказать, перевести, 購入, 支払う, 注文を確定,
+        支付, 付款, 购买, 提交订单, 转账, 결제, 구매"""
     ),
     DELETES: Phrases(
         """delete, erase, remove all, write off, usuń, radera, sil, destroy, wipe, purge, shred,
@@ -130,7 +131,7 @@ COMMITTING = {
 }
 # These commit only as the whole of a button's name; in a longer one they are mostly nouns.
 COMMITTING_ALONE = {
-    PAYS: Phrases("order, give, tip, trade, rent"),
+    PAYS: Phrases("order, renew, give, tip, trade, rent"),
     DELETES: Phrases("trash, format"),
     PUBLISHES: Phrases("comment, reply, answer, review, responder, répondre, antworten, rispondi"),
     SENDS: Phrases("report, connect, call, ask"),
@@ -142,8 +143,8 @@ LEADS = Phrases(
     """how, why, what, where, when, who, ways to, learn, read, see, view, show, hide, about, explore,
     browse, discover, find, search, back, go back, go to, return to, skip, no, not now, don't, do not,
     maybe later, help, more, compare, sort, filter, open menu, toggle, expand, collapse, previous, preview,
-    best, top rated, my, your, all, manage, ver, cómo, buscar, volver, leer, más, voir, rechercher, retour,
-    mehr, suchen, zurück"""
+    review payment, review order, review your, review details, review changes, best, top rated, my, your,
+    all, manage, ver, cómo, buscar, volver, leer, más, voir, rechercher, retour, mehr, suchen, zurück"""
 )
 NOUNS = Phrases(
     """purchase history, purchase orders, purchase order, order history, transfer history, refund policy,
@@ -159,6 +160,7 @@ COOKIES = Phrases(
     """cookie, cookies, tracking technologies, consent preferences, my choices, accept all, allow all,
     reject all, aceptar todo, tout accepter, alle akzeptieren"""
 )
+CONSENTING = Phrases("accept, ok, okay, got it, i understand, aceptar, accepter, akzeptieren")
 DISMISSING = Phrases(
     """cancel, close, dismiss, back, no, later, skip, keep, undo, menu, x, cancelar, cerrar, fechar,
     annuler, fermer, abbrechen, schließen, annulla, chiudi, annuleren, sluiten, отмена"""
@@ -293,9 +295,7 @@ SECRET_FIELDS = Phrases(
     otp, card number, cvv, cvc, social security, ssn, contraseña, número de tarjeta, senha, mot de passe,
     numéro de carte, passwort, kennwort, kartennummer, wachtwoord, пароль, パスワード, 密码, 비밀번호"""
 )
-MONEY_FIELDS = Phrases(
-    """amount, iban, account number, routing number, sort code, swift, bic, payee, beneficiary,
-    wallet address, importe, montant, betrag, importo"""
+BANK_FIELDS = Phrases(
+    """iban, account number, routing number, sort code, swift, bic, payee, beneficiary, wallet address"""
 )
-RECIPIENT_FIELDS = Phrases("to, cc, bcc, recipient, recipients, forward to, send to, share with, para, an, à")
 MESSAGE_FIELDS = Phrases("chat, message, comment, reply, mensaje, comentario, mensagem, nachricht, messaggio")
