@@ -7,6 +7,7 @@ import os
 import secrets
 import subprocess
 import tempfile
+import urllib.request
 from pathlib import Path
 from typing import IO
 
@@ -97,7 +98,12 @@ class LocalProcess:
         try:
             with self._open_log() as log:
                 self._child = child = _spawn(log)
-                settings = {"token": self._token, "allowed_ports": self._allowed_ports}
+                # A proxy's address may hold a password, so it stays out of the browser's environment.
+                settings = {
+                    "token": self._token,
+                    "allowed_ports": self._allowed_ports,
+                    "proxies": urllib.request.getproxies_environment(),
+                }
                 try:
                     return await asyncio.wait_for(asyncio.to_thread(_greet, child, settings), _START_SECONDS)
                 except TimeoutError:

@@ -32,7 +32,9 @@ def main() -> None:
     application.setQuitOnLastWindowClosed(False)
     loop = qasync.QEventLoop(application)
     asyncio.set_event_loop(loop)
-    loop.run_until_complete(serve(settings["token"], frozenset(settings["allowed_ports"]), relay))
+    loop.run_until_complete(
+        serve(settings["token"], frozenset(settings["allowed_ports"]), settings["proxies"], relay)
+    )
 
 
 def _exit_with_parent(lifeline: int) -> None:
@@ -57,6 +59,7 @@ def _configure_qt(relay_port: int) -> None:
     os.environ.update(
         QT_QPA_PLATFORM="offscreen:configfile=screen.json",
         QT_QUICK_BACKEND="software",
+        QT_QUICK_CONTROLS_STYLE="Basic",  # the one that the installers hold
         QML_DISABLE_DISK_CACHE="1",
         QTWEBENGINE_CHROMIUM_FLAGS=" ".join(flags),
     )

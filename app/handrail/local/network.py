@@ -1,7 +1,8 @@
 """What pages may reach. All of the browser's traffic passes through the relay here.
 
 The browser knows only names, and a name can resolve to this machine. So the relay resolves each one
-itself, checks the address, and connects to the very address that it checked.
+itself, checks the address, and connects to the very address that it checked. A company's proxy is
+given the name instead, after the same check, since its own rules go by names.
 """
 
 import asyncio
@@ -10,8 +11,12 @@ import ipaddress
 import socket
 from collections.abc import Mapping
 
+from handrail.local.tunnel import Streams, open_tunnel
+from handrail.proxies import proxy_for
+
 Endpoint = tuple[str, int]
 
+_CONNECT_SECONDS = 10
 _SOCKS_NAME_REQUEST = b"\x05\x01\x00\x03"
 _CONNECTED, _FORBIDDEN, _UNREACHABLE = (bytes([5, code, 0, 1, 0, 0, 0, 0, 0, 0]) for code in (0, 2, 4))
 
@@ -37,9 +42,15 @@ def is_local(host: str) -> bool:
 
 
 class Network:
-    def __init__(self, allowed_ports: frozenset[int], aliases: Mapping[str, int]) -> None:
+    def __init__(
+        self,
+        allowed_ports: frozenset[int],
+        aliases: Mapping[str, int],
+        proxies: Mapping[str, str] | None = None,
+    ) -> None:
         """`aliases` gives the loopback port that serves each practice host."""
         self._allowed_ports = allowed_ports
+        self._proxies = proxies
         self.aliases = aliases
         self.start_of: dict[str, Endpoint] = {}
 
@@ -59,16 +70,33 @@ class Network:
                 return
             host = (await reader.readexactly((await reader.readexactly(1))[0])).decode().strip("[]")
             port = int.from_bytes(await reader.readexactly(2))
-            endpoints = await self._resolve(host, port)
-            for endpoint in endpoints:
-                try:
-                    far_reader, far_writer = await asyncio.wait_for(asyncio.open_connection(*endpoint), 10)
-                except OSError:
-                    continue
-                writer.write(_CONNECTED)
-                await asyncio.gather(_pipe(reader, far_writer), _pipe(far_reader, writer))
+            try:
+                far = await self._connect(host, port)
+            except (OSError, EOFError, ValueError, asyncio.LimitOverrunError):
+                writer.write(_UNREACHABLE)
                 return
-            writer.write(_UNREACHABLE if endpoints else _FORBIDDEN)
+            writer.write(_CONNECTED if far else _FORBIDDEN)
+            if far:
+                await asyncio.gather(_pipe(reader, far[1]), _pipe(far[0], writer))
+
+    async def _connect(self, host: str, port: int) -> Streams | None:
+        """None if the page may not reach it."""
+        is_far = host not in self.aliases and not is_local(host)
+        proxy = await asyncio.to_thread(proxy_for, host, self._proxies) if is_far else None
+        try:
+            endpoints = await self._resolve(host, port)
+        except socket.gaierror:
+            if not proxy:
+                raise
+            endpoints = [(host, port)]  # in many companies only the proxy can resolve outside names
+        if not endpoints:
+            return None
+        if proxy and not is_local(endpoints[0][0]):
+            return await asyncio.wait_for(open_tunnel(proxy, host, port), _CONNECT_SECONDS)
+        for endpoint in endpoints:
+            with contextlib.suppress(OSError):
+                return await asyncio.wait_for(asyncio.open_connection(*endpoint), _CONNECT_SECONDS)
+        raise ConnectionError(host)
 
     async def _resolve(self, host: str, port: int) -> list[Endpoint]:
         if host in self.aliases:

@@ -17,10 +17,12 @@ from handrail.local.sessions import Sessions
 _MAX_REQUEST_BYTES = 32 * 1024 * 1024
 
 
-async def serve(token: str, allowed_ports: frozenset[int], relay: socket.socket) -> None:
+async def serve(
+    token: str, allowed_ports: frozenset[int], proxies: dict[str, str], relay: socket.socket
+) -> None:
     api_socket, sites_socket = (socket.create_server(("127.0.0.1", 0)) for _ in range(2))
     port = api_socket.getsockname()[1]
-    network = Network(allowed_ports, dict.fromkeys(HOSTS, sites_socket.getsockname()[1]))
+    network = Network(allowed_ports, dict.fromkeys(HOSTS, sites_socket.getsockname()[1]), proxies)
     access, sessions = Access(token, port), Sessions(network)
     sites = PracticeSites(sessions)
 
