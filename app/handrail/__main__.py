@@ -1,11 +1,16 @@
 """The program's entry point: the command line, or one of its own child processes."""
 
+import io
 import sys
 
 from handrail.children import CHILD_FLAG
 
 
 def main() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        # Windows gives a pipe or file an old code page, which cannot hold every task's text.
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
     if sys.argv[1:] == [CHILD_FLAG, "local"]:
         from handrail.local.main import main as run
     elif sys.argv[1:] == [CHILD_FLAG, "viewer"]:

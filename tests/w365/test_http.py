@@ -60,7 +60,7 @@ async def test_a_proxy_is_used_but_never_for_loopback(serve, client, monkeypatch
         monkeypatch.setenv("no_proxy", "")
         await client.request("GET", server.url, repeatable=True)
         assert not asked
-        monkeypatch.setattr(http, "is_loopback", lambda _: False)
+        monkeypatch.setattr("handrail.proxies.is_loopback", lambda _: False)
         with pytest.raises(Unavailable):
             await client.request(
                 "POST", server.url.replace("http://127.0.0.1", "https://localhost"), repeatable=False

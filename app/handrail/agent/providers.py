@@ -16,7 +16,8 @@ from azure.core.credentials_async import AsyncTokenCredential
 from handrail.agent.calls import KeepsInvalidCalls
 from handrail.domain.errors import HandrailError
 from handrail.domain.screen import Size
-from handrail.domain.urls import is_loopback, require_secure
+from handrail.domain.urls import require_secure
+from handrail.proxies import UNUSABLE_PROXY, proxy_for
 from handrail.settings.model import OPENAI_ENDPOINT, Profile
 
 REPLY_BYTES = 16 * 2**20
@@ -73,11 +74,12 @@ def _sdk_options(endpoint: str, headers: Mapping[str, str]) -> dict[str, Any]:
     try:
         http = httpx2.AsyncClient(
             verify=_trust(),
-            trust_env=not is_loopback(urlsplit(endpoint).hostname or ""),  # no proxy for this machine
+            proxy=proxy_for(urlsplit(endpoint).hostname or ""),
+            trust_env=False,
             event_hooks={"response": [_bound]},
         )
     except (ValueError, ImportError, httpx2.InvalidURL):
-        raise HandrailError("This machine's proxy setting cannot be used. Name an HTTP proxy.") from None
+        raise HandrailError(UNUSABLE_PROXY) from None
     # Uncompressed, so that the limit on a reply's size holds.
     plain = {"Accept-Encoding": "identity", **headers}
     return {"http_client": http, "max_retries": 0, "timeout": _TIMEOUT, "default_headers": plain}

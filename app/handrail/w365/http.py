@@ -4,7 +4,6 @@ import asyncio
 import functools
 import ssl
 import time
-import urllib.request
 from collections.abc import AsyncIterator, Awaitable, Callable, Mapping
 from dataclasses import dataclass, field, replace
 from email.utils import parsedate_to_datetime
@@ -15,7 +14,8 @@ import truststore
 
 from handrail.domain import limits
 from handrail.domain.errors import HandrailError, OutcomeUnknown, Unavailable
-from handrail.domain.urls import is_loopback, require_secure
+from handrail.domain.urls import require_secure
+from handrail.proxies import UNUSABLE_PROXY, proxy_for
 from handrail.w365.tokens import Audience, Token, Tokens
 
 CONNECT_SECONDS = 10.0
@@ -81,27 +81,17 @@ def _tls_context() -> ssl.SSLContext:
     return truststore.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
 
 
-def _proxy(host: str) -> str | None:
-    if is_loopback(host):
-        return None
-    proxies = urllib.request.getproxies()
-    proxy = proxies.get("https") or proxies.get("all")
-    if not proxy or urllib.request.proxy_bypass(host):
-        return None
-    return proxy if "://" in proxy else f"http://{proxy}"
-
-
 def client(host: str) -> httpx.AsyncClient:
     """A client for one host. It follows no redirect."""
     try:
         return httpx.AsyncClient(
             verify=_tls_context(),
-            proxy=_proxy(host),
+            proxy=proxy_for(host),
             trust_env=False,
             limits=httpx.Limits(keepalive_expiry=KEEP_ALIVE_SECONDS),
         )
     except (ValueError, ImportError, httpx.InvalidURL):
-        raise HandrailError("This machine's proxy setting cannot be used. Name an HTTP proxy.") from None
+        raise HandrailError(UNUSABLE_PROXY) from None
 
 
 async def whole_body(_: httpx.Response, chunks: AsyncIterator[bytes]) -> bytes:
