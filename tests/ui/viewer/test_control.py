@@ -123,6 +123,22 @@ async def test_ctrl_t_hands_back_until_typing_begins_and_escape_keeps_control(in
     assert desk.relayed == []
 
 
+@pytest.mark.parametrize("flagged", [True, False])
+async def test_a_held_ctrl_t_does_not_hand_control_straight_back(in_control, desk, flagged):
+    def repeat(widget):
+        for kind in (QEvent.Type.KeyRelease, QEvent.Type.KeyPress):
+            event = QKeyEvent(kind, Qt.Key.Key_T, Held.ControlModifier, "", flagged)
+            event.setTimestamp(1234)
+            QApplication.sendEvent(widget, event)
+
+    repeat(in_control["screen"])
+    assert not in_control["handBackStrip"].isVisible()
+    in_control["handBack"].click()
+    repeat(in_control["handBackNote"])
+    await let_pass(0.05)
+    assert desk.sent == [TakeControl("s1")] and desk.relayed == []
+
+
 async def test_keys_behind_a_lost_click_are_dropped(in_control, desk):
     desk.relay_error = OutcomeUnknown("The computer did not answer.")
     in_control.click(10, 10)

@@ -24,6 +24,7 @@ async def pop_out(watcher, sdk):
     await watcher.open("Live video")
     watcher["ownWindow"].click()
     await until(lambda: len(sdk.seen("connect")) == 2, lambda: watcher.problem, seconds=60)
+    await until(lambda: not watcher.webviews)
     [child] = children()
     return child
 
@@ -31,7 +32,7 @@ async def pop_out(watcher, sdk):
 async def test_it_takes_over_from_the_embedded_view_under_the_same_rules(watcher, desk, sdk):
     child = await pop_out(watcher, sdk)
     connect = sdk.seen("connect")[-1]
-    assert connect["secure"] and connect["token"] == "secret-2" and not watcher.webviews
+    assert connect["secure"] and connect["token"] == "secret-2"
     assert "secret-2" not in connect["source"] + str(child.cmdline()) + str(child.environ())
     for trial in ("fetch", "eval", "open", "navigate"):
         sdk.order("run", trial)

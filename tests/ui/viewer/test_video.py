@@ -106,7 +106,6 @@ async def test_connected_without_a_picture_shows_screenshots(watcher, sdk, monke
     await watcher.open()
     await until(lambda: "does not play" in watcher.problem and not watcher.webviews)
     assert watcher.caption.startswith("Screenshots") and colour_at(watcher, 400, 400) == QColor("orange")
-    assert sdk.seen("stop")
 
     sdk.plays = True
     monkeypatch.setattr(video, "PICTURE_SECONDS", 30)
@@ -132,6 +131,14 @@ async def test_each_error_has_bounded_tries_and_its_own_sentence(watcher, desk, 
     )
     assert [each["token"] for each in sdk.seen("connect")] == [f"secret-{n + 1}" for n in range(TRIES[code])]
     assert watcher["retryVideo"].isVisible() and watcher.caption.startswith("Screenshots")
+
+
+async def test_a_failed_viewer_is_stopped_while_the_next_try_waits(watcher, sdk, monkeypatch):
+    monkeypatch.setitem(FAULTS, "API_ERROR", FAULTS["API_ERROR"]._replace(delays=(600,)))
+    await watcher.open("Live video")
+    sdk.order("error", "API_ERROR")
+    await until(lambda: sdk.seen("stop"))
+    assert watcher.problem.endswith("Trying again…") and watcher.caption.startswith("Screenshots")
 
 
 @pytest.mark.parametrize(("script", "code"), [("", "SCRIPT_FAILED"), ("// nothing", "SCRIPT_UNFIT")])
@@ -179,6 +186,7 @@ async def test_losing_the_video_in_control_pauses_and_the_video_recovers(watcher
 
 async def test_a_hidden_screen_holds_no_webview_and_takes_no_screenshots(watcher, desk, sdk):
     await watcher.open("Live video")
+    await let_pass(1)  # into the long rest between screenshots
     watcher.live.hide()
     await until(lambda: not watcher.webviews)
     desk.screenshots.clear()

@@ -120,11 +120,13 @@ class Hands:
 
     def at(self, x, y, screen=SCREEN):
         canvas = self["screen"]
-        scale = canvas.width() / screen.width
-        return canvas.mapTo(self.live.window(), QPoint(round(x * scale), round(y * scale)))
+        point = QPoint(round(x * canvas.width() / screen.width), round(y * canvas.height() / screen.height))
+        return canvas.mapTo(self.live.window(), point)
 
-    def click(self, x, y, button=Qt.MouseButton.LeftButton, held=Qt.KeyboardModifier.NoModifier):
-        QTest.mouseClick(self.handle, button, held, self.at(x, y))
+    def click(
+        self, x, y, button=Qt.MouseButton.LeftButton, held=Qt.KeyboardModifier.NoModifier, screen=SCREEN
+    ):
+        QTest.mouseClick(self.handle, button, held, self.at(x, y, screen))
 
     def press(self, keys):
         chord = QKeySequence(keys)[0]

@@ -4,6 +4,7 @@ from PySide6.QtCore import QEvent, QObject, Qt, Signal
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QFrame, QLineEdit, QWidget
 
+from handrail.ui.viewer.keyboard import FreshPresses, is_ctrl
 from handrail.ui.widgets import Label, button, column, restyle, row
 
 _NOTE_CHARACTERS = 2_000
@@ -30,6 +31,7 @@ class ControlBanner(QFrame):
         self._note = QLineEdit(placeholderText="Note for the agent (optional)", maxLength=_NOTE_CHARACTERS)
         self._note.setObjectName("handBackNote")
         self._note.setAccessibleName(self._note.placeholderText())
+        self._presses = FreshPresses()
         self._note.installEventFilter(self)
         self._strip = QWidget()
         self._strip.setObjectName("handBackStrip")
@@ -71,13 +73,15 @@ class ControlBanner(QFrame):
         (self._note if self.asking else self._open).setFocus()
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
-        if not isinstance(event, QKeyEvent) or event.type() != QEvent.Type.KeyPress:
+        """Enter or Ctrl+T in the note hands back, but never a key that is still held from before."""
+        if not isinstance(event, QKeyEvent):
             return False
-        if event.key() not in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
-            return False
-        if not event.isAutoRepeat():
+        confirms = event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter) or is_ctrl(event, Qt.Key.Key_T)
+        if event.type() != QEvent.Type.ShortcutOverride and self._presses.is_fresh(event) and confirms:
             self.confirm()
-        return True
+        if confirms:
+            event.accept()
+        return confirms
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() == Qt.Key.Key_Escape and self.asking:
@@ -99,7 +103,7 @@ class ControlBanner(QFrame):
         elif self.asking:
             hint = "The agent will see whatever is on the screen, so close anything private first."
         elif self._typing:
-            hint = "Your keys go to the computer and are not recorded. Ctrl+. pauses all."
+            hint = "Your keys go to the computer, unrecorded. Ctrl+. pauses all and frees the keyboard."
         else:
-            hint = "The agent is stopped. Click the screen to type into it."
+            hint = "The agent is on hold. Click the screen to type into it."
         self._hint.setText(hint)

@@ -9,7 +9,7 @@ from PySide6.QtWebEngineCore import QWebEnginePage, QWebEngineScript, QWebEngine
 from PySide6.QtWebEngineWidgets import QWebEngineView
 from PySide6.QtWidgets import QWidget
 
-from handrail.ui.viewer.chromium import allow_root
+from handrail.ui.viewer.chromium import prepare_webengine
 from handrail.ui.viewer.page import Report
 
 SECURE_ORIGIN = "http://localhost/"  # a secure context, with no server behind it
@@ -73,7 +73,7 @@ class EmbeddedViewer(QWebEngineView):
     served = False
 
     def __init__(self, parent: QWidget, report: Report) -> None:
-        allow_root()
+        prepare_webengine()
         super().__init__(parent)
         self.setEnabled(False)
         self.setAcceptDrops(False)

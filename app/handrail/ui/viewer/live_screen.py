@@ -59,7 +59,7 @@ class LiveScreen(QWidget):
         self._pop_out = button("Open in own window", self._toggle_own_window, kind="flat", name="ownWindow")
         self._bar = QWidget()
         self._bar.setLayout(row(self._caption, None, self._retry, self._pop_out))
-        self._column = column(self._banner, self._empty, self._problem, self._bar, spacing=6)
+        self._column = column(self._banner, self._bar, self._empty, self._problem, spacing=4)
         self.setLayout(self._column)
 
         self._complaint = ""
@@ -132,14 +132,13 @@ class LiveScreen(QWidget):
             self._open_stage(session)
 
         in_control = session is not None and session.control == "person" and not self._letting_go
+        if self._in_control and not in_control:
+            self._park_focus()
         gained, self._in_control = in_control and not self._in_control, in_control
         if self._own_window:
             self._own_window.set_in_control(in_control)
         if self._stage and session:
             self._stage.agent_acting = session.proposal_state in ("decided", "running")
-            if self._stage.has_keyboard and not in_control:
-                # Keys meant for the computer must not carry on into the next text box.
-                self.setFocus()
             self._stage.set_in_control(in_control)
             if gained:
                 self._stage.focus_screen()
@@ -154,15 +153,20 @@ class LiveScreen(QWidget):
         stage.lost.connect(lambda: None if self._own_window else self._lose_control(LOST))
         stage.keyboard.pause_all.connect(self._pause_all)
         stage.keyboard.toggle_control.connect(self.toggle_control)
-        self._column.insertWidget(1, stage, 1)
+        self._column.insertWidget(2, stage, 1)
         stage.show()
         self._ageing.start()
         if not self._own_window:
             stage.start_video()
 
-    def _close_stage(self) -> None:
-        if self.typing_in_control:
+    def _park_focus(self) -> None:
+        """Keys meant for the computer must not carry on into the next text box."""
+        focus = self.window().focusWidget()
+        if focus and self.isAncestorOf(focus):
             self.setFocus()
+
+    def _close_stage(self) -> None:
+        self._park_focus()
         stage, self._stage = self._stage, None
         self._ageing.stop()
         if stage:
@@ -188,7 +192,7 @@ class LiveScreen(QWidget):
                 self._sync()
 
     def _not_taken(self, reason: str) -> None:
-        self._asked_for = None
+        self._letting_go, self._asked_for = False, None
         self._complain(reason)
 
     def _hand_back(self, note: str) -> None:
@@ -197,7 +201,6 @@ class LiveScreen(QWidget):
                 await stage.finish_input()
             if self._in_control and self._session and self._session.id == session:
                 self._letting_go = True
-                self.setFocus()
                 self._sync()
                 await self._desk.send(ReturnControl(session, note))
 

@@ -16,7 +16,7 @@ from typing import TYPE_CHECKING
 
 import msgspec
 
-from handrail.ui.viewer.chromium import allow_root
+from handrail.ui.viewer.chromium import prepare_webengine
 
 if TYPE_CHECKING:
     from webview import Window
@@ -94,7 +94,7 @@ def _show(title: str) -> None:
     server = _PageServer()
     threading.Thread(target=server.serve_forever, daemon=True).start()
     webview.settings["ALLOW_FILE_URLS"] = False
-    window = webview.create_window(title, server.url, width=1280, height=800, background_color="#000000")
+    window = webview.create_window(title, server.url, width=1024, height=680)
     assert window
     # Windows without WebView2 would fall back to Internet Explorer.
     window.events.initialized += lambda renderer: renderer != "mshtml"
@@ -105,7 +105,7 @@ def _show(title: str) -> None:
 
 
 def main() -> None:
-    allow_root()
+    prepare_webengine()
     first = json.loads(sys.stdin.readline() or "null")
     if first and first["do"] == "codecs":
         from handrail.ui.viewer.codecs import codecs_offscreen

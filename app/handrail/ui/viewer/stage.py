@@ -4,7 +4,7 @@ import asyncio
 import contextlib
 import time
 
-from PySide6.QtCore import QRect, QSize, Qt, QTimer, Signal
+from PySide6.QtCore import QRect, QSize, QSizeF, Qt, QTimer, Signal
 from PySide6.QtGui import QColor, QImage, QKeyEvent, QPainter, QPen
 from PySide6.QtWidgets import QApplication, QSizePolicy, QWidget
 
@@ -52,7 +52,7 @@ class Stage(QWidget):
         self._canvas.refused.connect(self.complained)
         self._fetching = spawn(self._fetch_screenshots(), self._complain)
         # Waits, so that stepping through the session list starts no webviews and two never overlap.
-        self._video_start = QTimer(self, singleShot=True, interval=2 * STOP_MS)
+        self._video_start = QTimer(self, singleShot=True, interval=STOP_MS + 100)
         self._video_start.timeout.connect(self._open_video)
         self._looking = QTimer(self)
         self._looking.timeout.connect(self._look)
@@ -144,8 +144,8 @@ class Stage(QWidget):
 
     def _place(self) -> None:
         room = self.rect().adjusted(_EDGE, _EDGE, -_EDGE, -_EDGE)
-        picture = QRect(room)
-        picture.setSize(self._canvas.screen_size.scaled(room.size(), Qt.AspectRatioMode.KeepAspectRatio))
+        size = QSizeF(self._canvas.screen_size).scaled(room.size(), Qt.AspectRatioMode.KeepAspectRatio)
+        picture = QRect(room.topLeft(), size.toSize())
         picture.moveLeft(room.left() + (room.width() - picture.width()) // 2)
         self._canvas.setGeometry(picture)
         if self._video:
@@ -222,11 +222,12 @@ class Stage(QWidget):
                 continue
             failures, took = 0, time.monotonic() - began
             self._show(image, began)
-            await asyncio.sleep(rest_after(took, in_control=self._in_control and not self.playing))
+            await asyncio.sleep(rest_after(took, in_control=self.has_keyboard and not self.playing))
             if self._video and self._video.playing and not self._video.misses:
                 self._hurry.clear()
                 with contextlib.suppress(TimeoutError):
-                    await asyncio.wait_for(self._hurry.wait(), RECHECK_SECONDS)
+                    async with asyncio.timeout(RECHECK_SECONDS):
+                        await self._hurry.wait()
 
     def _show(self, image: QImage, taken_at: float) -> None:
         self._pictured_at, self.screenshot_problem = taken_at, ""

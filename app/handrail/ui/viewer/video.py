@@ -12,7 +12,7 @@ from handrail.ui.viewer.likeness import Sketch, alike, is_black, is_flat, sketch
 from handrail.ui.viewer.link import ViewerLink
 
 PICTURE_SECONDS = 20.0  # connected with no picture for this long, and it is given up
-STOP_MS = 100  # for the viewer to hang up before its webview goes
+STOP_MS = 400  # for the viewer to hang up before its webview goes
 _MISSES = 3  # screenshots in a row that playing video may differ from
 NO_PICTURE = "The video does not play inside this window. It may in its own window."
 
