@@ -83,6 +83,7 @@ def disk(counts):
 
 def main():
     logging.disable(logging.WARNING)  # each retry is logged
+    logging.getLogger("aiohttp.server").disabled = True  # and each request that a kill cuts short
     runs, failed = {run.__name__: run for run in (kills, faults, disk)}, False
     for name in sys.argv[1:] or runs:
         counts = Counts()
