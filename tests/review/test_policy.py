@@ -108,6 +108,13 @@ def test_deny_wins_and_ask_beats_grants():
     assert decided == (Denial("Read only."), Decider("rule", "deny rule"))
 
 
+def test_an_app_name_pasted_with_a_no_break_space_still_matches():
+    assert (
+        outcome(proposal(CLICK, place=Place("File Explorer")), rule("deny", 'app = "File\u00a0Explorer"'))
+        == "deny"
+    )
+
+
 def test_a_rule_that_cannot_be_checked_asks():
     lost = proposal(LOOK, place=Place("Edge"))
     assert outcome(lost, rule("deny", 'site = "bank.example"'), [LOOKING]) == "ask"

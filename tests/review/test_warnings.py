@@ -55,6 +55,10 @@ def test_a_click_is_rated_by_the_control_and_its_page(role, name, path, risk):
     assert last([on(0)], browser(control(role, name), address=f"shop.example/{path}", title="")).risk == risk
 
 
+def test_a_subdomain_says_what_a_page_is_for():
+    assert last([on(0)], browser(control("Button", "Next"), address="checkout.shop.example")).risk == "high"
+
+
 def test_ok_is_rated_by_what_its_dialog_asks():
     def rated(question):
         text = control("Text", question, 1, interactive=False)

@@ -127,8 +127,10 @@ def _rate_by_page(control: Control, name: str, context: str) -> list[Finding]:
         return []
     if words.NO_WAY_BACK.within(context):
         return high(_first_within(words.COMMITTING, context) or _FOR_GOOD)
-    path = fold(split_address(control.address)[1][:_PATH_CHARACTERS])
-    page = f"{path} {fold(control.title[:_NAME_CHARACTERS])}"
+    host, rest = split_address(control.address)
+    path = fold(rest[:_PATH_CHARACTERS])
+    subdomains = " ".join(host.split(".")[:-2])  # checkout.shop.example says as much as shop.example/checkout
+    page = f"{path} {fold(control.title[:_NAME_CHARACTERS])} {fold(subdomains)}"
     if name and control.name and not (saving or onward):
         if name.replace(" ", "").isdigit():
             return []

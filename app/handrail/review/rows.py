@@ -32,7 +32,7 @@ _ACTIONS: dict[str, a.Action] = {
 
 class Row(Value, frozen=True):
     action: str
-    id: int | str | None = None
+    id: int | float | str | None = None
     url: str | None = None
     title: str | None = None
     role: str | None = None

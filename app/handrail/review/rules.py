@@ -127,7 +127,7 @@ def _words(table: dict[str, object], key: str) -> list[str]:
         raise HandrailError(f"{key} must be text in quotes, or a list of such, and not empty.")
     if any("," in word for word in values):
         raise HandrailError(f'{key} holds a comma. Write several as a list: ["one", "two"].')
-    return [word.strip().lower() for word in values]
+    return [" ".join(word.lower().split()) for word in values]
 
 
 def _require_one_of(word: str, known: Collection[str], what: str) -> str:

@@ -20,19 +20,21 @@ RUNS = "May install or run a program, or stop the computer"
 # What a control says that it does. The first match gives the reason.
 COMMITTING = {
     PAYS: Phrases(
-        """pay, buy, wire, remit, reimburse, disburse, payout, run payroll, process payment, process order,
-        process refund, release funds, release payment, complete purchase, complete my, complete your,
-        get tickets, get it now, become a member, checkout now, autopay, make my gift, start my,
-        start your, try free, try for free, try it free, free trial, realizar pago, completar compra,
-        completar pedido, pedir ahora, renovar, vender, retirar, zapłać, kup, zamawiam, betala, köp, öde,
-        satın al, purchase, place order, place your order, place my order, order now, complete order,
-        submit order, confirm order, finish order, complete checkout, complete payment, make payment,
-        make a payment, confirm payment, submit payment, send payment, send money, schedule payment,
-        authorize payment, donate, give now, give monthly, contribute, pledge, transfer, withdraw, deposit,
-        refund, issue refund, bid, place bid, make offer, make an offer, sell, place trade, place bet,
-        invest, top up, add funds, add money, renew now, renew my, renew for, renew plan,
-        renew subscription, renew membership, renew license, renew domain, upgrade, redeem, preorder,
-        pre order, rent now, charge, cash out, paypal, apple pay, google pay, add credit card,
+        """pay, buy, save payment, update payment, update card, update billing, remove card,
+        remove payment, complete donation, send gift, add tip, switch plan, downgrade, make a gift,
+        make a donation, wire, remit, reimburse, disburse, payout, run payroll, process payment,
+        process order, process refund, release funds, release payment, complete purchase, complete my,
+        complete your, get tickets, get it now, become a member, checkout now, autopay, make my gift,
+        start my, start your, try free, try for free, try it free, free trial, realizar pago,
+        completar compra, completar pedido, pedir ahora, renovar, vender, retirar, zapłać, kup, zamawiam,
+        betala, köp, öde, satın al, purchase, place order, place your order, place my order, order now,
+        complete order, submit order, confirm order, finish order, complete checkout, complete payment,
+        make payment, make a payment, confirm payment, submit payment, send payment, send money,
+        schedule payment, authorize payment, donate, give now, give monthly, contribute, pledge, transfer,
+        withdraw, deposit, refund, issue refund, bid, place bid, make offer, make an offer, sell,
+        place trade, place bet, invest, top up, add funds, add money, renew now, renew my, renew for,
+        renew plan, renew subscription, renew membership, renew license, renew domain, upgrade, redeem,
+        preorder, pre order, rent now, charge, cash out, paypal, apple pay, google pay, add credit card,
         add debit card, add payment, start trial, start free trial, start my free trial,
         start your free trial, start membership, start subscription, pagar, comprar, realizar pedido,
         hacer pedido, finalizar compra, finalizar pedido, confirmar pedido, donar, doar, transferir,
@@ -42,10 +44,12 @@ COMMITTING = {
         支付, 付款, 购买, 提交订单, 转账, 결제, 구매"""
     ),
     DELETES: Phrases(
-        """delete, erase, remove all, write off, usuń, radera, sil, destroy, wipe, purge, shred,
-        permanently, empty trash, empty bin, empty recycle bin, empty folder, move to trash, move to bin,
-        terminate, overwrite, replace the file, format disk, format drive, factory reset, reset this pc,
-        drop table, clear history, clear data, clear browsing data, cancel order, cancel my,
+        """delete, erase, cancel this, cancel your, cancel request, cancel application, cancel event,
+        cancel meeting, cancel payment, cancel service, cancel trial, yes cancel, yes remove,
+        reset account, reset all, discard all, remove all, write off, usuń, radera, sil, destroy, wipe,
+        purge, shred, permanently, empty trash, empty bin, empty recycle bin, empty folder, move to trash,
+        move to bin, terminate, overwrite, replace the file, format disk, format drive, factory reset,
+        reset this pc, drop table, clear history, clear data, clear browsing data, cancel order, cancel my,
         cancel subscription, cancel booking, cancel reservation, cancel membership, cancel plan,
         cancel appointment, cancel trip, cancel account, confirm cancellation, end membership, void,
         eliminar, borrar, suprimir, excluir, apagar, cancelar pedido, cancelar reserva, supprimer, effacer,
@@ -53,10 +57,14 @@ COMMITTING = {
         삭제"""
     ),
     ACCOUNT: Phrases(
-        """change password, reset passwords, create password, change my, update my, update account,
-        update profile, save profile, add email, add phone, remove user, offboard, impersonate, unlock,
-        promote, end all sessions, sign out everywhere, cerrar cuenta, cambiar correo, activar,
-        reset password, update password, set password, save password, change email, update email,
+        """change password, remove device, remove phone, remove email, remove from team, remove from group,
+        leave team, leave group, leave workspace, leave organization, create team, create group,
+        create workspace, create organization, add people, add domain, set up two, turn on two,
+        update phone, update address, save address, confirm email, recover account, merge accounts,
+        cambiar número, actualizar contraseña, reset passwords, create password, change my, update my,
+        update account, update profile, save profile, add email, add phone, remove user, offboard,
+        impersonate, unlock, promote, end all sessions, sign out everywhere, cerrar cuenta, cambiar correo,
+        activar, reset password, update password, set password, save password, change email, update email,
         change phone, change username, close account, close my account, deactivate, suspend, disable,
         revoke, grant, authorize, authorise, allow access, give access, make admin, make owner, add user,
         add member, create user, remove member, remove account, remove access, ban, block, change role,
@@ -67,7 +75,9 @@ COMMITTING = {
         disattiva"""
     ),
     SIGNS_UP: Phrases(
-        """sign up, signup, opt in, create profile, create a free account, create your free account,
+        """sign up, signup, complete registration, complete sign up, finish sign up, finish registration,
+        get notified, get the latest, stay informed, stay updated, add me, quiero recibir, apúntate,
+        apuntarme, opt in, create profile, create a free account, create your free account,
         get the newsletter, create alert, create job alert, unirse, unirme, inscríbete, darse de baja,
         crea tu cuenta, abrir cuenta, sign me up, register, create account, create an account,
         create my account, create your account, create free account, open account, subscribe, unsubscribe,
@@ -79,33 +89,39 @@ COMMITTING = {
         подписаться, 登録, 注册, 订阅, 가입"""
     ),
     BOOKS: Phrases(
-        """book, reserve, get pricing, get prices, get a free, get your, get demo, get offer, get in touch,
-        get access, get the report, get the guide, get approved, get prequalified, check in, save my seat,
-        save my spot, contact me, reserva, solicita, cotizar, postularme, programar, rsvp, apply now,
-        apply for, apply online, easy apply, quick apply, schedule, reschedule, confirm booking,
-        complete booking, confirm reservation, complete reservation, confirm appointment, make appointment,
-        make an appointment, make a reservation, request, get quote, get a quote, get my, get a demo,
-        get free, claim, enter now, enter to win, hire, reservar, solicitar, agendar, pedir cita, postular,
-        inscribirme, réserver, postuler, demander, buchen, reservieren, bewerben, beantragen, anfragen,
-        prenota, richiedi, candidati, boeken, reserveren, aanvragen, забронировать, 予約, 申し込, 応募,
-        预订, 预约, 申请, 예약, 신청"""
+        """book, reserve, start application, complete application, finish application, apply today,
+        apply with, apply to this, get a callback, get a call, get estimate, get matched, get an offer,
+        aplicar ahora, obtener cotización, get pricing, get prices, get a free, get your, get demo,
+        get offer, get in touch, get access, get the report, get the guide, get approved, get prequalified,
+        check in, save my seat, save my spot, contact me, reserva, solicita, cotizar, postularme,
+        programar, rsvp, apply now, apply for, apply online, easy apply, quick apply, schedule, reschedule,
+        confirm booking, complete booking, confirm reservation, complete reservation, confirm appointment,
+        make appointment, make an appointment, make a reservation, request, get quote, get a quote, get my,
+        get a demo, get free, claim, enter now, enter to win, hire, reservar, solicitar, agendar,
+        pedir cita, postular, inscribirme, réserver, postuler, demander, buchen, reservieren, bewerben,
+        beantragen, anfragen, prenota, richiedi, candidati, boeken, reserveren, aanvragen, забронировать,
+        予約, 申し込, 応募, 预订, 预约, 申请, 예약, 신청"""
     ),
     PUBLISHES: Phrases(
-        """publish, unpublish, post, repost, tweet, retweet, go live, make public, deploy, merge,
-        release now, add comment, leave comment, add review, add answer, create post, create issue,
-        create pull request, create listing, create event, list item, vote, upvote, downvote, endorse,
-        upload, commit changes, publicar, comentar, postar, votar, subir, publier, commenter, voter,
-        veröffentlichen, posten, kommentieren, hochladen, pubblica, commenta, publiceren, plaatsen,
-        опубликовать, 投稿, 公開する, 发布, 发表, 게시"""
+        """publish, unpublish, ask question, ask a question, add a comment, add reply, add photo,
+        add photos, add a photo, save and publish, save review, create topic, create thread, create ad,
+        create campaign, launch campaign, suggest an edit, write review, post, repost, tweet, retweet,
+        go live, make public, deploy, merge, release now, add comment, leave comment, add review,
+        add answer, create post, create issue, create pull request, create listing, create event,
+        list item, vote, upvote, downvote, endorse, upload, commit changes, publicar, comentar, postar,
+        votar, subir, publier, commenter, voter, veröffentlichen, posten, kommentieren, hochladen,
+        pubblica, commenta, publiceren, plaatsen, опубликовать, 投稿, 公開する, 发布, 发表, 게시"""
     ),
     SENDS: Phrases(
-        """send, resend, share with, share now, dispatch, leave feedback, report a, report an, report as,
-        report comment, report review, report listing, report or, reply all, reportar, mandar, envíame,
-        wyślij, skicka, gönder, invite, notify, email me, text me, call me, call now, report abuse,
-        report this, report post, report user, report spam, flag, add friend, escalate, broadcast, enviar,
-        envía, reenviar, invitar, convidar, denunciar, envoyer, inviter, signaler, senden, absenden,
-        abschicken, einladen, invia, invita, verzenden, versturen, verstuur, отправить, 送信, 发送, 傳送,
-        보내기, 전송"""
+        """send, resend, email link, email this, email a friend, email results, email seller, email agent,
+        contact seller, contact agent, contact host, contact owner, contact property, message seller,
+        message host, start chat, refer a friend, nominate, report problem, report issue, report error,
+        share with, share now, dispatch, leave feedback, report a, report an, report as, report comment,
+        report review, report listing, report or, reply all, reportar, mandar, envíame, wyślij, skicka,
+        gönder, invite, notify, email me, text me, call me, call now, report abuse, report this,
+        report post, report user, report spam, flag, add friend, escalate, broadcast, enviar, envía,
+        reenviar, invitar, convidar, denunciar, envoyer, inviter, signaler, senden, absenden, abschicken,
+        einladen, invia, invita, verzenden, versturen, verstuur, отправить, 送信, 发送, 傳送, 보내기, 전송"""
     ),
     AGREES: Phrases(
         """i agree, agree, i accept, accept terms, accept offer, accept and, accept invitation, i consent,
@@ -230,29 +246,35 @@ COMMITTING_PAGES = {
     ),
     BOOKS: Phrases(
         """book, booking, bookings, reserve, reservation, reservations, appointment, appointments,
-        schedule, scheduling, scheduler, apply, application, quote, request, test drive, demo, rsvp, claim,
-        reserva, reservas, cita, solicitud, réservation, rendez vous, candidature, buchung, termin,
-        bewerbung, antrag, prenotazione"""
+        schedule, scheduling, scheduler, job, jobs, career, careers, candidate, applications, visa,
+        insurance, loan, mortgage, enrolment, empleo, apply, application, quote, request, test drive, demo,
+        rsvp, claim, reserva, reservas, cita, solicitud, réservation, rendez vous, candidature, buchung,
+        termin, bewerbung, antrag, prenotazione"""
     ),
     SIGNS_UP: Phrases(
-        """sign up, signup, register, registration, create account, join, enroll, enrollment, subscribe,
-        subscription, membership, newsletter, newsletters, onboarding, registro, suscripción, cadastro,
-        inscription, registrierung"""
+        """sign up, signup, createaccount, newaccount, trial, free trial, waitlist, webinar, get started,
+        register, registration, create account, join, enroll, enrollment, subscribe, subscription,
+        membership, newsletter, newsletters, onboarding, registro, suscripción, cadastro, inscription,
+        registrierung"""
     ),
     SENDS: Phrases(
-        """compose, new message, contact, contact us, contactus, feedback, survey, inquiry, enquiry,
-        complaint, invite, chat, petition, contacto, contato, kontakt, contatti, encuesta"""
+        """compose, new message, messages, messaging, form, forms, sales, support request, ticket new,
+        report, abuse, referral, formulario, contact, contact us, contactus, feedback, survey, inquiry,
+        enquiry, complaint, invite, chat, petition, contacto, contato, kontakt, contatti, encuesta"""
     ),
     PUBLISHES: Phrases(
-        """write a review, write review, writeareview, new review, add review, new post, create post,
-        new topic, publish, submit, upload, sell, ask a question, publicar"""
+        """write a review, review edit, reviews new, listing new, post ad, editor, write review,
+        writeareview, new review, add review, new post, create post, new topic, publish, submit, upload,
+        sell, ask a question, publicar"""
     ),
     ACCOUNT: Phrases(
-        """password, passwords, settings, ajustes, paramètres, einstellungen, security, account, accounts,
-        my account, profile, admin, sharing, access, users, members, personal information, personal info,
-        address, addresses, cuenta, perfil, conta, compte, profil, konto, permission, permissions, role,
-        roles, two factor, oauth, authorize, privacy settings, account settings, edit profile,
-        profile edit, api keys, verify, verification, contraseña, seguridad, senha, mot de passe, passwort"""
+        """password, passwords, myaccount, myprofile, userprofile, identity, mfa, 2 fa, recovery, reset,
+        team, organization, configuración, settings, ajustes, paramètres, einstellungen, security, account,
+        accounts, my account, profile, admin, sharing, access, users, members, personal information,
+        personal info, address, addresses, cuenta, perfil, conta, compte, profil, konto, permission,
+        permissions, role, roles, two factor, oauth, authorize, privacy settings, account settings,
+        edit profile, profile edit, api keys, verify, verification, contraseña, seguridad, senha,
+        mot de passe, passwort"""
     ),
     DELETES: Phrases("delete, deactivate, cancellation, close account, unsubscribe"),
 }
