@@ -151,6 +151,24 @@ async def test_a_held_key_decides_nothing(review):
     assert await review.sent() == []
 
 
+@pytest.mark.parametrize(
+    ("key", "modifiers"),
+    [
+        (Qt.Key.Key_Return, Qt.KeyboardModifier.ControlModifier),
+        (Qt.Key.Key_Space, Qt.KeyboardModifier.NoModifier),
+    ],
+)
+async def test_repeats_that_a_busy_desktop_does_not_flag_decide_nothing(review, key, modifiers):
+    await review.show((CLICK, HIGH))
+    down, up = QEvent.Type.KeyPress, QEvent.Type.KeyRelease
+    for kind, at in ((down, 100), (up, 700), (down, 700), (up, 740), (down, 740), (up, 760)):
+        event = QKeyEvent(kind, key, modifiers)
+        event.setTimestamp(at)
+        QApplication.sendEvent(review["approve"], event)
+    assert review.text("approve").startswith("Confirm")
+    assert await review.sent() == []
+
+
 async def test_it_takes_the_keyboard_only_when_told_to(review, other_window, monkeypatch):
     asked = []
     monkeypatch.setattr(review.dialog, "activateWindow", lambda: asked.append(True))

@@ -56,7 +56,7 @@ class ActionList(Scroller):
         # A long batch is built a few rows at a time, so that the window never stalls.
         self._builder = QTimer(self, interval=1)
         self._builder.timeout.connect(self._build_more)
-        self.setMinimumHeight(70)
+        self.setMinimumSize(410, 70)  # a host name fits beside a close-up
 
     @property
     def complete(self) -> bool:

@@ -133,8 +133,6 @@ class ActionRow(QFrame):
         self.setObjectName(f"action{number}")
         restyle(self, kind="card", tone="danger" if mark.high else "")
         self._sentence = Wrapped(bold=True, name=f"sentence{number}")
-        if len(draft.actions) == 1:
-            restyle(self._sentence, kind="title")
         self._detail = Wrapped(tone="muted", name=f"place{number}")
         words = column(self._sentence, self._detail, spacing=2)
         if found.risk != "safe" or found.reasons:
@@ -167,6 +165,7 @@ class ActionRow(QFrame):
                 130 if len(draft.actions) == 1 and not isinstance(mark.action, a.Type) else 76
             )
             body.addWidget(self._close_up)
+            restyle(self._sentence, kind="title" if len(draft.actions) == 1 else "heading")
         else:
             self._close_up.setFixedSize(140, 48)
             head.addWidget(self._close_up, 0, _TOP)

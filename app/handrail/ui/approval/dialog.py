@@ -115,6 +115,8 @@ class ApprovalDialog(QDialog):
     def dismiss(self) -> None:
         self._shown = None
         self._wake.stop()
+        if self.isVisible():
+            self.move(self.pos())  # or it is placed anew each time, and Approve is never where it was
         self.hide()
 
     def _show_afresh(self, session: Session, draft: Draft, activate: bool) -> None:

@@ -48,7 +48,7 @@ class Footer(QWidget):
         resume: Callable[[], None],
     ) -> None:
         super().__init__()
-        self._guard = guard
+        self._guard, self._keys = guard, keys
         self._status = Wrapped(name="status")
         self._resume = button(keyed("Resume", "Ctrl+P"), resume, name="resume", icon_name="play")
         self._deny = button(keyed("Deny…", "Ctrl+D"), self.ask_reason, kind="danger", name="deny")
@@ -108,6 +108,7 @@ class Footer(QWidget):
             "", lambda: self.chosen.emit(choice), kind="primary" if choice == APPROVE else "", name=name
         )
         made.installEventFilter(self)
+        made.installEventFilter(self._keys)
         return made
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:

@@ -8,7 +8,9 @@ from collections.abc import Callable, Iterator, Mapping
 
 from PySide6.QtCore import QEvent, QObject, Qt
 from PySide6.QtGui import QKeyEvent, QKeySequence
-from PySide6.QtWidgets import QLayout, QScrollArea, QWidget
+from PySide6.QtWidgets import QAbstractButton, QLayout, QScrollArea, QWidget
+
+from handrail.ui.viewer.keyboard import FreshPresses
 
 _Modifier = Qt.KeyboardModifier
 
@@ -50,18 +52,32 @@ def move_focus(window: QWidget, forward: bool) -> bool:
     return bool(stops)
 
 
+class _Presses(FreshPresses):
+    def is_fresh(self, event: QKeyEvent) -> bool:
+        """Events that the program itself sends carry no time to go by."""
+        if event.timestamp():
+            return super().is_fresh(event)
+        return event.type() == QEvent.Type.KeyPress and not event.isAutoRepeat()
+
+
 class Keys(QObject):
-    """Calls a handler once for each fresh press. Install it on the window and on each text field."""
+    """Calls a handler for each fresh press. It goes on the window, text fields and approving buttons."""
 
     def __init__(self, window: QWidget, handlers: Mapping[str, Callable[[], object]]) -> None:
         super().__init__(window)
         self._handlers = {QKeySequence(keys)[0].toCombined(): each for keys, each in handlers.items()}  # type: ignore[index]
+        self._presses = _Presses()
         window.installEventFilter(self)
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
-        if not isinstance(event, QKeyEvent) or not (handler := self._handlers.get(_chord(event))):
+        if not isinstance(event, QKeyEvent):
             return False
-        if event.type() == QEvent.Type.KeyPress and not event.isAutoRepeat():
+        fresh = event.type() != QEvent.Type.ShortcutOverride and self._presses.is_fresh(event)
+        if not (handler := self._handlers.get(_chord(event))):
+            # A held Space must not press the focused button over and over.
+            held = event.type() == QEvent.Type.KeyPress and not fresh
+            return held and event.key() == Qt.Key.Key_Space and isinstance(watched, QAbstractButton)
+        if fresh:
             handler()
         event.accept()
         return True
