@@ -1,0 +1,88 @@
+"""PyInstaller's recipe for all three systems. build.py runs it."""
+
+import re
+import sys
+from pathlib import Path
+
+from PyInstaller.depend.bindepend import get_imports
+from PyInstaller.utils.hooks import collect_data_files, collect_submodules, copy_metadata, get_package_paths
+
+sys.path.insert(0, SPECPATH)
+from notices import notices
+from project import ICONS, PACKAGING, VERSION
+from trimming import UNUSED_MODULES, trim
+
+ICON = str(ICONS / "handrail.png")
+PACKAGE = Path(get_package_paths("handrail")[1])
+SOURCES = [file.relative_to(PACKAGE.parent) for file in PACKAGE.rglob("*.py")]
+NOTICES = Path(DISTPATH, "THIRD-PARTY-NOTICES.txt")
+NOTICES.write_text(notices(), encoding="utf-8")
+
+analysis = Analysis(
+    [str(PACKAGING / "launcher.py")],
+    hiddenimports=[
+        *(".".join(file.with_suffix("").parts).removesuffix(".__init__") for file in SOURCES),
+        # Agent Framework imports its own parts by name.
+        *collect_submodules("agent_framework", lambda name: name.startswith("agent_framework._")),
+        "agent_framework_foundry",
+        "agent_framework_openai",
+    ],
+    datas=[
+        (str(NOTICES), "."),
+        *collect_data_files("handrail"),
+        # Alembic loads migrations from their files.
+        *((str(PACKAGE.parent / file), str(file.parent)) for file in SOURCES if "migrations" in file.parts),
+        *(entry for name in ("handrail", "agent-framework-core") for entry in copy_metadata(name)),
+    ],
+    excludes=UNUSED_MODULES,
+)
+if sys.platform == "linux":
+    # The package depends on these instead, so they get the system's security updates.
+    analysis.exclude_system_libraries()
+files = trim(analysis.binaries + analysis.datas, lambda binary: [name for name, _ in get_imports(binary)])
+# It would give away the folder that the build ran in.
+files = [entry for entry in files if not entry[0].endswith("direct_url.json")]
+modules = PYZ(analysis.pure)
+
+
+def program(name, **options):
+    return EXE(modules, analysis.scripts, exclude_binaries=True, name=name, upx=False, **options)
+
+
+def version_information(name):
+    from PyInstaller.utils.win32 import versioninfo as info
+
+    numbers = (*map(int, re.findall(r"\d+", VERSION)[:3]), 0)
+    texts = {
+        "ProductName": "Handrail",
+        "FileDescription": "Handrail",
+        "ProductVersion": VERSION,
+        "FileVersion": VERSION,
+        "OriginalFilename": f"{name}.exe",
+    }
+    table = info.StringTable("040904B0", [info.StringStruct(*each) for each in texts.items()])
+    language = info.VarStruct("Translation", [0x409, 0x4B0])
+    return info.VSVersionInfo(
+        info.FixedFileInfo(numbers, numbers), [info.StringFileInfo([table]), info.VarFileInfo([language])]
+    )
+
+
+if sys.platform == "win32":
+    # As with python.exe and pythonw.exe: one for the command line, and one that opens no console.
+    programs = [
+        program(name, console=console, icon=ICON, version=version_information(name))
+        for name, console in (("handrail", True), ("handrailw", False))
+    ]
+else:
+    programs = [program("handrail", console=sys.platform == "linux")]
+folder = COLLECT(*programs, files, name="handrail", upx=False)
+
+if sys.platform == "darwin":
+    BUNDLE(
+        folder,
+        name="Handrail.app",
+        icon=ICON,
+        bundle_identifier="app.handrail.Handrail",
+        version=VERSION,
+        info_plist={"LSMinimumSystemVersion": "14.0", "NSHighResolutionCapable": True},
+    )

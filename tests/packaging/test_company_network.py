@@ -1,0 +1,89 @@
+"""The model's client and the local browser behind a proxy. No name here is ever looked up."""
+
+import asyncio
+import socket
+import urllib.request
+
+import pytest
+
+from handrail.agent.probe import probe
+from handrail.domain.errors import HandrailError
+from handrail.local.network import Network
+from handrail.proxies import proxy_for
+from handrail.settings.model import Profile
+
+
+@pytest.fixture(autouse=True)
+def names(monkeypatch):
+    """Only this machine and `inside.example` resolve."""
+    resolve = socket.getaddrinfo
+
+    def lookup(host, *more, **options):
+        if host not in ("127.0.0.1", b"127.0.0.1", "inside.example"):
+            raise socket.gaierror
+        return resolve("127.0.0.1", *more, **options)
+
+    monkeypatch.setattr(socket, "getaddrinfo", lookup)
+
+
+@pytest.fixture
+async def proxy():
+    """Lets `shop.example` through, to a site that only greets. Gives its address and what it was asked."""
+    asked = []
+
+    async def answer(reader, writer):
+        asked.append((await reader.readuntil(b"\r\n\r\n")).decode())
+        allowed = asked[-1].startswith("CONNECT shop.example:")
+        writer.write(b"HTTP/1.1 200 OK\r\n\r\nhello" if allowed else b"HTTP/1.1 403 Forbidden\r\n\r\n")
+        writer.close()
+
+    async with await asyncio.start_server(answer, "127.0.0.1") as server:
+        yield f"127.0.0.1:{server.sockets[0].getsockname()[1]}", asked
+
+
+async def browse(proxies, host):
+    """The relay's verdict, and what the site said."""
+    async with await asyncio.start_server(Network(frozenset(), {}, proxies).relay, "127.0.0.1") as relay:
+        reader, writer = await asyncio.open_connection(*relay.sockets[0].getsockname())
+        writer.write(b"\x05\x01\x00\x05\x01\x00\x03" + bytes([len(host)]) + host.encode() + (443).to_bytes(2))
+        reply = await reader.read(2) + await reader.read()
+        writer.close()
+    return {0: "connected", 2: "forbidden", 4: "unreachable"}[reply[3]], reply[12:]
+
+
+async def test_the_browser_signs_in_to_the_proxy_and_lets_it_resolve_the_name(proxy):
+    address, asked = proxy
+    assert await browse({"https": f"http://ops:p%40ss@{address}"}, "shop.example") == ("connected", b"hello")
+    assert "Proxy-Authorization: Basic b3BzOnBAc3M=" in asked[0]
+
+
+@pytest.mark.parametrize(
+    ("host", "verdict", "requests"),
+    [
+        ("blocked.example", "unreachable", 1),
+        ("exception.example", "unreachable", 0),
+        ("shop.example:1 HTTP/1.1\r\nX: y", "unreachable", 0),
+        ("inside.example", "forbidden", 0),
+        ("127.0.0.1", "forbidden", 0),
+    ],
+)
+async def test_a_proxy_opens_nothing_that_was_closed(proxy, host, verdict, requests):
+    address, asked = proxy
+    assert await browse({"https": address, "no": "exception.example"}, host) == (verdict, b"")
+    assert len(asked) == requests
+
+
+async def test_the_model_is_reached_through_the_proxy_which_never_sees_the_key(proxy, monkeypatch):
+    address, asked = proxy
+    monkeypatch.setenv("https_proxy", address)
+    monkeypatch.setenv("no_proxy", "")
+    with pytest.raises(HandrailError):
+        await probe(Profile(model="any", endpoint="https://model.example/v1"), "the-key", None)
+    assert asked[0].startswith("CONNECT model.example:443") and "the-key" not in asked[0]
+
+
+def test_the_systems_proxy_and_its_exceptions_hold_where_the_environment_names_none(monkeypatch):
+    monkeypatch.setattr(urllib.request, "getproxies", lambda: {"https": "proxy.example:8080"})
+    monkeypatch.setattr(urllib.request, "proxy_bypass", lambda host: host == "intranet.example")
+    found = [proxy_for(host, {}) for host in ("shop.example", "intranet.example", "localhost")]
+    assert found == ["http://proxy.example:8080", None, None]
