@@ -2,6 +2,7 @@
 
 import re
 import sys
+from importlib.util import find_spec
 from pathlib import Path
 
 from PyInstaller.depend.bindepend import get_imports
@@ -15,6 +16,15 @@ from trimming import UNUSED_MODULES, trim
 ICON = str(ICONS / "handrail.png")
 PACKAGE = Path(get_package_paths("handrail")[1])
 SOURCES = [file.relative_to(PACKAGE.parent) for file in PACKAGE.rglob("*.py")]
+# For users' own function modules, which may import what Handrail does not.
+STANDARD_LIBRARY = [
+    *(
+        name
+        for name in sys.stdlib_module_names - {*UNUSED_MODULES, "distutils"}
+        if name[0] != "_" and find_spec(name)
+    ),
+    *(name for package in ("email", "html", "http", "urllib", "xml") for name in collect_submodules(package)),
+]
 NOTICES = Path(DISTPATH, "THIRD-PARTY-NOTICES.txt")
 NOTICES.write_text(notices(), encoding="utf-8")
 
@@ -26,6 +36,7 @@ analysis = Analysis(
         *collect_submodules("agent_framework", lambda name: name.startswith("agent_framework._")),
         "agent_framework_foundry",
         "agent_framework_openai",
+        *STANDARD_LIBRARY,
     ],
     datas=[
         (str(NOTICES), "."),

@@ -15,7 +15,7 @@ _NOTICES = Path("_internal", "THIRD-PARTY-NOTICES.txt")
 
 
 def deb(program: Path, work: Path) -> Path:
-    tree, sources = work / "debian" / "handrail", PACKAGING / "linux"
+    tree, sources = work / "package", PACKAGING / "linux"
     # Qt comes stripped, and strip corrupts the libraries that wheels relocate into their *.libs folders.
     ours = [file for file in _binaries(program / "_internal") if not re.search(r"PySide6|\.libs/", str(file))]
     run("strip", "--strip-unneeded", *ours)
@@ -42,7 +42,7 @@ def deb(program: Path, work: Path) -> Path:
         "Section": "utils",
         "Priority": "optional",
         "Installed-Size": size_of(tree) // 1024,
-        "Depends": depends(_linked_packages(tree)),
+        "Depends": depends(_linked_packages(program)),
         "Recommends": "gnome-keyring | kwalletmanager, xdg-utils",
         "Description": PROJECT["description"].rstrip("."),
     }
@@ -63,13 +63,14 @@ def depends(linked: list[str]) -> str:
     return ", ".join(sorted(needs.values()))
 
 
-def _linked_packages(tree: Path) -> list[str]:
-    (tree.parent / "control").write_text("Source: handrail\n\nPackage: handrail\nArchitecture: any\n")
-    binaries = _binaries(tree)
-    folders = {f"-l{file.parent}" for file in binaries}
-    options = ("-O", "--warnings=0", "--ignore-missing-info", *folders)
-    found = run("dpkg-shlibdeps", *options, *binaries, cwd=tree.parents[1], stdout=subprocess.PIPE)
-    return found.strip().removeprefix("shlibs:Depends=").split(", ")
+def _linked_packages(program: Path) -> list[str]:
+    """The packages that hold the libraries that the program links to and does not bring."""
+    headers = run("readelf", "--dynamic", *_binaries(program), stdout=subprocess.PIPE)
+    needed = set(re.findall(r"\(NEEDED\).*\[(.+)\]", headers)) - {file.name for file in program.rglob("*")}
+    patterns = [f"*/{platform.machine()}-linux-gnu/{library}" for library in needed]
+    owners = run("dpkg-query", "--search", *patterns, stdout=subprocess.PIPE)
+    packages = set(re.findall(r"^([^\s:]+):", owners, re.M)) - {"libc6"}
+    return [*packages, f"libc6 (>= {platform.libc_ver()[1]})"]
 
 
 def _binaries(tree: Path) -> list[Path]:

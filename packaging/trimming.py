@@ -8,7 +8,9 @@ from pathlib import PurePath
 Entry = tuple[str, str, str]
 
 UNUSED_MODULES = [
-    *("tkinter", "pydoc_data", "readline", "curses", "setuptools", "PyInstaller", "pygments", "rich"),
+    *("tkinter", "turtle", "turtledemo", "idlelib", "antigravity", "this", "pydoc_data", "ensurepip", "venv"),
+    *("readline", "curses", "dbm", "nis", "crypt", "lib2to3"),
+    *("setuptools", "PyInstaller", "pygments", "rich"),
     *("numpy.f2py", "numpy.testing", "numpy.random", "numpy.fft", "numpy.polynomial"),
     *(f"PIL.{name}" for name in ("_avif", "_webp", "_imagingft", "_imagingcms", "_imagingtk", "ImageQt")),
     *(f"PySide6.{name}" for name in ("QtDataVisualization", "QtOpenGLWidgets", "QtTest", "QtUiTools")),

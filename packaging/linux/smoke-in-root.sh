@@ -32,6 +32,7 @@ if ! "${enter[@]}" reviewer unshare --map-root-user --net true; then
     export QTWEBENGINE_DISABLE_SANDBOX=1
 fi
 # The display's cookie must be where the reviewer can read it.
+# shellcheck disable=SC2016
 xvfb-run --auto-servernum --auth-file="$root/tmp/xauthority" --server-args="-screen 0 1440x900x24" \
     sh -c 'chmod 644 "$XAUTHORITY" && exec "$@"' sh \
     uv run --quiet --no-project "$here/../smoke.py" "${sandbox[@]}" -- \

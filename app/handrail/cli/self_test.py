@@ -89,7 +89,8 @@ def _import_everything() -> int:
 
     import handrail
 
-    modules = [module.name for module in pkgutil.walk_packages(handrail.__path__, "handrail.")]
+    found = pkgutil.walk_packages(handrail.__path__, "handrail.")
+    modules = [module.name for module in found if ".migrations" not in module.name]  # only Alembic runs those
     for module in modules:
         importlib.import_module(module)
     return len(modules)
