@@ -10,7 +10,7 @@ from functools import cache
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
-from handrail.review.changes import Motion, compare
+from handrail.review.changes import MOTION_SAMPLES, Motion, compare
 
 ARROW = [(0, 0), (0, 16), (4, 12), (7, 18), (9, 17), (7, 12), (11, 11)]
 INKS = [("white", "black"), ("white", "#666666"), ("#1f5fd0", "white"), ("#202020", "#dddddd")]
@@ -183,10 +183,10 @@ MATTER = (
 HARMLESS = (caret, clock, pointer, spinner, video)
 
 
-def watched(screens, motion=None, start=0):
+def watched(screens, motion=None, start=0, reading=2):
     """Samples the screen as the engine does while a proposal waits."""
     motion, earlier = motion or Motion(), screens(start)
-    for sample in range(1, 9):
+    for sample in range(1, min(MOTION_SAMPLES, int(reading * 4)) + 1):
         later = screens(start + sample / 4)
         motion.add(earlier, later)
         earlier = later
@@ -198,7 +198,7 @@ def times_asked_again(screens, point, reading=3.1, most=8):
     motion = Motion()
     for attempt in range(most):
         start = attempt * reading
-        watched(screens, motion, start)
+        watched(screens, motion, start, reading)
         if not compare(
             screens(start), screens(start + reading), motion=motion, points=[point], attempt=attempt
         ):

@@ -15,10 +15,8 @@ from handrail.domain.ports import Computer
 from handrail.domain.screen import Box, Element, Frame, Point
 from handrail.engine.parts import Timing
 from handrail.journal.frames import Frames
-from handrail.review.changes import Motion, compare
+from handrail.review.changes import MOTION_SAMPLES, Motion, compare
 from handrail.review.settling import Settling
-
-_MOTION_SAMPLES = 8
 
 
 # Shared by all sessions, so a waiting one holds no pixels, and an unchanged screen is not decoded twice.
@@ -102,7 +100,7 @@ class Eyes:
         self._watched, self._last_watched_motion = proposal, self._motion
         with contextlib.suppress(HandrailError):
             earlier = await self.recall(shown)
-            for _ in range(_MOTION_SAMPLES):
+            for _ in range(MOTION_SAMPLES):
                 await asyncio.sleep(self._timing.motion_poll)
                 later = await self.now()
                 await asyncio.to_thread(self._motion.add, earlier.pixels, later.pixels)

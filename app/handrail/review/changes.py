@@ -25,7 +25,8 @@ from handrail.review.differences import (
 )
 from handrail.review.tree import Tree
 
-_PAIRS_KEPT = 16
+# The screen is sampled this many times while a proposal waits, unless it is decided sooner.
+MOTION_SAMPLES = 16
 _MOST_BOXES = 24
 # Re-asks of one step after which, away from the target, these stop counting:
 _IGNORE_RESTLESS_FROM = 2  # parts that have changed more than once
@@ -41,7 +42,7 @@ class Motion:
 
     def __init__(self) -> None:
         self._shape = (0, 0)
-        self._pairs: deque[bytes] = deque(maxlen=_PAIRS_KEPT)
+        self._pairs: deque[bytes] = deque(maxlen=MOTION_SAMPLES)
 
     def add(self, earlier: Pixels, later: Pixels) -> None:
         shape = (-(-later.shape[0] // TILE), -(-later.shape[1] // TILE))
@@ -58,7 +59,8 @@ class Motion:
         self._pairs.append(zlib.compress(np.packbits(tiles).tobytes()))
 
     def _history(self, shape: tuple[int, ...]) -> Mask:
-        pairs = self._pairs if shape == self._shape else ()
+        # A copy, since a last sample may still be arriving on another thread.
+        pairs = tuple(self._pairs) if shape == self._shape else ()
         bits = np.frombuffer(b"".join(map(zlib.decompress, pairs)), np.uint8)
         size = shape[0] * shape[1]
         return np.unpackbits(bits.reshape(-1, -(-size // 8)), axis=1, count=size).reshape(-1, *shape) > 0
