@@ -44,6 +44,8 @@ async def test_it_takes_over_from_the_embedded_view_under_the_same_rules(watcher
     await until(lambda: sdk.seen("take"))
     desk.change(control="agent")
     await until(lambda: sdk.seen("release"))
+    sdk.order("error", "TOKEN_EXPIRED")
+    await until(lambda: sdk.seen("connect")[-1]["token"] == "secret-3")
 
     watcher["ownWindow"].click()
     await until(lambda: not children())

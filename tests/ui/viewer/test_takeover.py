@@ -30,7 +30,7 @@ async def sign_in(w, session, picture):
 
 async def hand_back(w, session, model):
     await w.hand_back(session, "You are signed in")
-    await w.rig.until(session, lambda state: state.need == "answer")
+    await w.rig.until(session, lambda state: state.need == "answer" or state.failure)
     assert "You are signed in" in repr(model.requests) and PASSWORD not in repr(model.requests)
 
 

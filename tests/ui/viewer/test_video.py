@@ -16,6 +16,7 @@ from handrail.ui.viewer.codecs import video_codecs
 from handrail.ui.viewer.faults import FAULTS
 from handrail.ui.viewer.page import page_html
 from tests.support.dialog import until
+from tests.support.proposals import plain_png
 from tests.ui.viewer.watching import let_pass
 
 TRIES = {
@@ -111,6 +112,14 @@ async def test_connected_without_a_picture_shows_screenshots(watcher, sdk, monke
     monkeypatch.setattr(video, "PICTURE_SECONDS", 30)
     watcher["retryVideo"].click()
     await watcher.shows("Live video")
+
+
+async def test_a_blank_video_is_not_trusted_for_matching_a_blank_screen(watcher, desk, sdk):
+    sdk.plays, sdk.blank, desk.screenshot = False, "#fff", plain_png("white")
+    await watcher.open()
+    await until(lambda: sdk.seen("connect"))
+    await let_pass(1)
+    assert watcher.caption.startswith("Screenshots")
 
 
 async def test_video_that_goes_blank_gives_way_to_screenshots_and_comes_back(watcher, sdk, monkeypatch):

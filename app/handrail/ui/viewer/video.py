@@ -60,8 +60,8 @@ class Video:
         if self.playing:
             if is_black(video) and not (screenshot and is_black(screenshot)):
                 self.misses = max(self.misses, 1)  # asks for a screenshot to settle it
-        elif screenshot and is_black(screenshot):
-            self._hoping_since = time.monotonic()  # a black screen proves nothing either way
+        elif screenshot and (is_flat(screenshot) or is_black(screenshot)):
+            self._hoping_since = time.monotonic()  # a blank screen proves nothing either way
         elif alike(video, screenshot) if screenshot else self._alone and not is_flat(video):
             self._set_playing(True)
         elif time.monotonic() - self._hoping_since > PICTURE_SECONDS:
