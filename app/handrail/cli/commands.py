@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 
 import typer
 
-from handrail.cli import assess, doctor, pools, rules, self_test
+from handrail.cli import assess, doctor, evidence, pools, rules, self_test
 from handrail.domain.errors import HandrailError
 from handrail.settings.home import home_folder
 
@@ -68,15 +68,10 @@ def sessions(as_json: Annotated[bool, typer.Option("--json", help="Print a JSON 
     print_sessions(home_folder(), as_json)
 
 
-@app.command()
-def verify() -> None:
-    """Check that the journal is intact."""
-    from handrail.journal.journal import Journal
-    from handrail.journal.verify import verify_journal
-
-    print(f"The journal is intact. Sessions checked: {verify_journal(Journal(home_folder()))}.")
-
-
+app.command()(evidence.export)
+app.command()(evidence.verify)
+app.command()(evidence.erase)
+app.command()(evidence.key)
 app.command()(assess.assess)
 app.command()(doctor.doctor)
 app.command()(self_test.self_test)

@@ -1,17 +1,26 @@
 """`handrail sessions`."""
 
 import json
+from contextlib import closing
 from datetime import UTC, datetime
 from pathlib import Path
 
 import msgspec
 
 from handrail.domain.wording import excerpt
-from handrail.journal.journal import Journal
+from handrail.journal.journal import FILE_NAME, Journal
+
+
+def existing_journal(home: Path) -> Journal | None:
+    """For commands that must not make one."""
+    return Journal(home) if (home / FILE_NAME).exists() else None
 
 
 def print_sessions(home: Path, as_json: bool) -> None:
-    summaries = Journal(home).summaries()
+    summaries = []
+    if journal := existing_journal(home):
+        with closing(journal):
+            summaries = journal.summaries()
     if as_json:
         rows = [
             msgspec.structs.asdict(summary)
@@ -28,9 +37,8 @@ def print_sessions(home: Path, as_json: bool) -> None:
         print(f"{'ID':<12}  {'STARTED':<16}  {'STATUS':<13}  STEPS  TASK")
         for row in summaries:
             started = datetime.fromtimestamp(row.started_at, UTC).astimezone()
-            print(
-                f"{row.id}  {started:%Y-%m-%d %H:%M}  {row.status:<13}  {row.steps:>5}  {excerpt(row.task, 80)}"
-            )
+            task = excerpt(row.task, 80)
+            print(f"{row.id}  {started:%Y-%m-%d %H:%M}  {row.status:<13}  {row.steps:>5}  {task}")
 
 
 def _iso(moment: float) -> str:

@@ -7,6 +7,7 @@ from handrail.cli.equipment import Equipment
 from handrail.engine.parts import Timing
 from handrail.engine.supervisor import Supervisor
 from handrail.journal.journal import Journal
+from handrail.journal.upkeep import Upkeep
 from handrail.settings.store import SettingsStore
 
 
@@ -18,9 +19,11 @@ class Engine:
         self.accounts = Accounts(SettingsStore(home))
         self.equipment = Equipment(self.accounts)
         self.supervisor = Supervisor(self.journal, self.equipment, timing or Timing())
+        self._upkeep = Upkeep(self.journal, lambda: self.accounts.store.load().retention_days)
 
     async def close(self) -> None:
         """Sessions that the reviewer has neither stopped nor kept by now are stopped."""
         await self.supervisor.shut_down(keep=False)
         await self.equipment.local.close()
+        self._upkeep.stop()
         self.journal.close()

@@ -80,6 +80,15 @@ class Decided(_Event, frozen=True):
     decision: Decision
     by: Decider
     shown_ms: int = 0  # how long the dialog showed it
+    edited: bool = False  # kept, since masked or erased texts can no longer be compared
+
+
+class Endorsed(_Event, frozen=True):
+    """The first of two approvals, of the proposal as it stands with every safety check ticked."""
+
+    proposal: str
+    by: str
+    shown_ms: int = 0
 
 
 class Withdrawn(_Event, frozen=True):
@@ -113,6 +122,13 @@ class InputUndelivered(_Event, frozen=True):
 
 class InputUnknown(_Event, frozen=True):
     reason: str
+    may_still_run: bool = False  # the worker that meant to send it may only be frozen
+
+
+class LandedLate(_Event, frozen=True):
+    """A worker reports that input ran, after a person had judged that it did not."""
+
+    by: str
 
 
 class DoubtShown(_Event, frozen=True):
@@ -158,6 +174,14 @@ class MessageSent(_Event, frozen=True):
     """A message to the agent. If it has asked the reviewer for something, this is the reply."""
 
     text: str
+    by: str
+
+
+class HandedOver(_Event, frozen=True):
+    """To a colleague. The agent is not told."""
+
+    to: str
+    note: str
     by: str
 
 
@@ -215,6 +239,12 @@ class Redacted(_Event, frozen=True):
     hashes: tuple[tuple[str, str], ...] = ()
 
 
+class Erased(_Event, frozen=True):
+    """The session's frames, attachments and free text were removed."""
+
+    by: str = ""  # empty when the retention setting did it
+
+
 class Ended(_Event, frozen=True):
     outcome: Outcome
     by: str = ""  # empty when no person chose it
@@ -222,12 +252,13 @@ class Ended(_Event, frozen=True):
 
 
 Event = (
-    Started | CheckoutBegun | CheckedOut | Inherited | HandedOn | Opened | CheckedIn | Observed | Replied | ConversationLost
-    | Proposed | Decided | Withdrawn
+    Started | CheckoutBegun | CheckedOut | Inherited | HandedOn | Opened | CheckedIn
+    | Observed | Replied | ConversationLost
+    | Proposed | Endorsed | Decided | Withdrawn | LandedLate | HandedOver
     | InputIntended | InputSent | InputFailed | InputUndelivered | InputUnknown | DoubtShown | InputJudged
     | Paused | Resumed | ControlRequested | ControlTaken | ControlReturned | ControlLost
     | MessageSent | GrantMade | GrantRevoked | BudgetReached | Failed | Continued
-    | GiveBackWarned | KeptLonger | KeptForLater | Recovered | PracticeScored | Redacted | Ended
+    | GiveBackWarned | KeptLonger | KeptForLater | Recovered | PracticeScored | Redacted | Erased | Ended
 )  # fmt: skip
 
 

@@ -21,10 +21,10 @@ _RECENT_ACTIONS = 12
 _TYPED_VALUES = 50
 _SITES = 200
 # These neither show that someone is attending to the session nor move it in the queue.
-_NOT_ACTIVITY = (e.GiveBackWarned, e.Recovered, e.DoubtShown, e.Redacted)
+_NOT_ACTIVITY = (e.GiveBackWarned, e.Recovered, e.DoubtShown, e.Redacted, e.Erased)
 _AFTER_THE_END = (
     e.CheckedIn, e.HandedOn, e.InputSent, e.InputFailed, e.InputUndelivered, e.InputUnknown,
-    e.Failed, e.Continued, e.Recovered, e.Redacted,
+    e.LandedLate, e.Failed, e.Continued, e.Recovered, e.Redacted, e.Erased,
 )  # fmt: skip
 
 
@@ -82,6 +82,10 @@ def _of_session(session: Session, record: e.Record) -> Changes:
             return {"grants": (*live, event.grant)}
         case e.GrantRevoked():
             return {"grants": tuple(grant for grant in session.grants if grant.id != event.grant)}
+        case e.ControlRequested():
+            return {"controller": event.by}
+        case e.HandedOver():
+            return {"handed_over": event}
         case e.BudgetReached():
             return {"over_budget": event.reason}
         case e.Failed():
@@ -119,7 +123,7 @@ def _of_step(session: Session, record: e.Record) -> Changes:
         case e.ConversationLost():
             return {"checkpoint": "", "step": None}
         case e.Proposed():
-            return {"proposal": event.proposal, "withdrawn": None}
+            return {"proposal": event.proposal, "proposed_at": record.at, "withdrawn": None}
         case e.Decided():
             return _decided(session, event)
         case e.Withdrawn():
@@ -134,7 +138,11 @@ def _of_step(session: Session, record: e.Record) -> Changes:
             return {"intent": None, "withdrawn": e.Withdrawn(event.reason), "approved": ()}
         case e.InputUnknown():
             assert session.intent and session.proposal
-            return {"doubt": Doubt(session.intent, event.reason, session.proposal.frame)}
+            doubt = Doubt(session.intent, event.reason, session.proposal.frame, None, event.may_still_run)
+            return {"doubt": doubt}
+        case e.LandedLate():
+            told = _tell(session, "An action that was thought not to have run did run, late.")
+            return told | {"control": "paused" if session.control == "agent" else session.control}
         case e.DoubtShown() if session.doubt:
             return {"doubt": replace(session.doubt, after=event.frame)}
         case e.InputJudged():

@@ -4,7 +4,7 @@ from typing import Literal
 
 from handrail.domain.actions import Action, Ask, AskQuestion
 from handrail.domain.assessment import Grant, TypedValue
-from handrail.domain.events import InputIntended, Outcome, PracticeScored, Withdrawn
+from handrail.domain.events import HandedOver, InputIntended, Outcome, PracticeScored, Withdrawn
 from handrail.domain.proposal import Call, Decider, Proposal, SafetyCheck
 from handrail.domain.screen import Frame
 from handrail.domain.spec import Budget, Lease, SessionSpec
@@ -52,6 +52,7 @@ class Doubt(Value, frozen=True):
     reason: str
     before: Frame
     after: Frame | None = None
+    may_still_run: bool = False
 
 
 class Usage(Value, frozen=True):
@@ -76,11 +77,16 @@ class Session(Value, frozen=True):
 
     control: Control = "agent"
     control_since: float = 0
+    controller: str = ""  # who last asked for control
+    handed_over: HandedOver | None = None
+    left_to_others: str = ""  # set by a team's desk, never by the fold: why this reviewer's queue skips it
 
     step: Step | None = None
     proposal_state: ProposalState = "none"
     proposal: Proposal | None = None  # the step's latest, whatever has become of it
+    proposed_at: float = 0
     approved: tuple[int, ...] = ()  # which of its actions are approved and yet to run
+    endorsed_by: str = ""  # the first of its two approvers
     decider: Decider | None = None
     withdrawn: Withdrawn | None = None
     intent: InputIntended | None = None
@@ -136,7 +142,7 @@ class Session(Value, frozen=True):
             return None
         if self.failure:
             return "error"
-        if self.outcome or self.control in ("fencing", "person"):
+        if self.outcome or self.control in ("fencing", "person", "colleague"):
             return None
         if self.doubt:
             return "unknown"

@@ -58,6 +58,12 @@ class Timeline:
                 ]
             case e.Decided():
                 return [self._decision(event)]
+            case e.Endorsed():
+                return [("approved", f"Approved by {event.by}, the first of two", "")]
+            case e.HandedOver():
+                return [("control", f"{event.by} handed this over to {event.to}", event.note)]
+            case e.LandedLate():
+                return [("problem", f"The action in doubt ran after all, says {event.by}", "")]
             case e.InputSent():
                 return [("action", self._intended, event.output)]
             case e.InputFailed():
@@ -65,7 +71,8 @@ class Timeline:
             case e.InputUndelivered():
                 return [("problem", f"Did not run: {self._intended}", event.reason)]
             case e.InputUnknown():
-                return [("problem", f"May have run: {self._intended}", event.reason)]
+                may = "May still run" if event.may_still_run else "May have run"
+                return [("problem", f"{may}: {self._intended}", event.reason)]
             case e.InputJudged():
                 return [("control", f"{event.by} saw that it {'ran' if event.ran else 'did not run'}", "")]
             case e.Withdrawn():
@@ -96,6 +103,8 @@ class Timeline:
                 return [("control", f"{event.by} kept the computer", "")]
             case e.Recovered():
                 return [("note", "Restored after a restart", "")]
+            case e.Erased():
+                return [("note", f"Content erased by {event.by or 'the retention setting'}", "")]
             case e.Ended():
                 by = event.by and f" ({event.by})"
                 return [("end", event.outcome.capitalize() + by, event.reason)]
@@ -121,7 +130,7 @@ class Timeline:
                     for action, found in zip(proposed, self._proposal.assessments, strict=True)
                 )
                 return "denied", f"Denied by {by}" + (reason and f": {reason}"), asked
-            case Approval(actions, checks):
-                verb = "Approved" if actions == proposed[: len(actions)] else "Edited and approved"
+            case Approval(checks=checks):
+                verb = "Edited and approved" if event.edited else "Approved"
                 ticked = f"{len(checks)} safety {'check' if len(checks) == 1 else 'checks'} acknowledged"
                 return "approved", f"{verb} by {by}", ticked if checks else ""

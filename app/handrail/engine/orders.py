@@ -7,6 +7,7 @@ from msgspec.structs import replace
 
 from handrail.domain import commands as c
 from handrail.domain import events as e
+from handrail.domain.decisions import lacks_second_approver, require_fit
 from handrail.domain.errors import NotAllowed
 from handrail.domain.limits import require_short
 from handrail.domain.proposal import Approval, Decider, Denial
@@ -14,9 +15,21 @@ from handrail.domain.session import Session
 from handrail.review.grants import make_grant, offers
 
 
-def events_for(command: c.Command, session: Session, by: str, now: float) -> Iterator[e.Event]:
+def events_for(
+    command: c.Command, session: Session, by: str, now: float, *, team: bool
+) -> Iterator[e.Event]:
     held = round(now - session.control_since)
+    if team:
+        _require_fair(command, session, by)
     match command:
+        case c.Decide(decision=Approval()) if not team and session.proposal and session.proposal.signoff:
+            # Only a team's database can tell one person from another.
+            raise NotAllowed(
+                f"The rule “{session.proposal.signoff.rule}” needs another reviewer, and Handrail is not "
+                "connected to a team. You can deny the step."
+            )
+        case c.HandOver():
+            yield e.HandedOver(command.to, require_short(command.note.strip(), "The note"), by)
         case c.Decide():
             yield from _decision(command, session, by, now)
         case c.RevokeGrant():
@@ -49,6 +62,14 @@ def events_for(command: c.Command, session: Session, by: str, now: float) -> Ite
             yield e.Ended("succeeded" if command.succeeded else "failed", by)
 
 
+def _require_fair(command: c.Command, session: Session, by: str) -> None:
+    others = session.control in ("fencing", "person") and session.controller != by
+    if others and isinstance(command, c.TakeControl | c.ReturnControl | c.LoseControl):
+        raise NotAllowed(f"{session.controller} has control.")
+    if isinstance(command, c.TakeControl) and session.spec.computer == "local":
+        raise NotAllowed("A worker's local computer can be watched, but not controlled.")
+
+
 def _decision(command: c.Decide, session: Session, by: str, now: float) -> Iterator[e.Event]:
     proposal, decision = session.proposal, command.decision
     if isinstance(decision, Denial):
@@ -57,7 +78,9 @@ def _decision(command: c.Decide, session: Session, by: str, now: float) -> Itera
         proposal and isinstance(decision, Approval) and command.grant in offers(proposal)
     ):
         raise NotAllowed("That grant is not on offer for this step.")
-    yield e.Decided(command.proposal, decision, Decider("person", by), command.shown_ms)
+    proposed = proposal.actions if proposal else ()
+    edited = not isinstance(decision, Denial) and decision.actions != proposed[: len(decision.actions)]
+    yield e.Decided(command.proposal, decision, Decider("person", by), command.shown_ms, edited)
     if command.grant and proposal:
         grant = make_grant(command.grant, proposal, by, now, uuid.uuid4().hex)
         yield e.GrantMade(

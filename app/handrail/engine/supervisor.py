@@ -47,6 +47,7 @@ class Supervisor:
         """Take up every session that the last run left open."""
         for summary in self._journal.summaries(closed_limit=0):
             try:
+                await asyncio.to_thread(self._journal.signer.load)
                 verify_session(self._journal, summary.id)
                 recorder = Recorder(
                     self._journal, summary.id, self._journal.records(summary.id), self._timing.clock
@@ -71,9 +72,10 @@ class Supervisor:
 
     async def start(self, spec: SessionSpec, files: Sequence[bytes] = ()) -> str:
         spec, budget = await asyncio.to_thread(self._parts.prepare, spec.checked())
+        await asyncio.to_thread(self._journal.admit)
         session = uuid.uuid4().hex[:12]
-        for attachment, content in zip(spec.row.attachments if spec.row else (), files, strict=True):
-            await asyncio.to_thread(self._journal.frames.put_file, session, attachment.key, content)
+        for _, content in zip(spec.row.attachments if spec.row else (), files, strict=True):
+            await asyncio.to_thread(self._journal.frames.put_file, session, content)
         if self._quitting:
             raise NotAllowed("Handrail is quitting.")
         records = [e.Record(1, self._timing.clock(), e.Started(spec, budget, self._parts.reviewer()))]

@@ -19,6 +19,9 @@ class JournalAgentStore:
     def png(self, frame_hash: str) -> bytes:
         return self._frames.get(self._session, frame_hash)
 
+    def file(self, key: str) -> bytes:
+        return self._frames.get_file(self._session, key)
+
     def save_checkpoint(self, name: str, text: str) -> None:
         with self._database.writing() as connection:
             connection.execute(checkpoints.delete().where(self._named(name)))

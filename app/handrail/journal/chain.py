@@ -9,25 +9,31 @@ from typing import Any, Literal
 import msgspec
 import rfc8785
 
-from handrail.domain.events import Event, Record
+from handrail.domain.events import Record
 
 VERSION = 1
 
+Kind = Literal["event", "ledger", "text", "bundle"]
 Texts = dict[str, tuple[str, str]]  # hash in the chain -> salt, text
 
 # Strings under any other key are free text, so a new field is kept out of the chain by default.
 _CHAINED = frozenset({
-    "type", "id", "hash", "hashes", "key", "session_id", "checkpoint", "call_id", "proposal", "checks", "code",
-    "grant", "scope", "risk", "button", "computer", "practice", "outcome",
+    "type", "id", "hash", "hashes", "key", "session_id", "checkpoint", "call_id", "proposal", "checks",
+    "code", "grant", "scope", "risk", "button", "computer", "practice", "outcome", "media_type", "kind", "by",
 })  # fmt: skip
 
 
-def digest(kind: Literal["event", "ledger", "text"], content: str) -> str:
-    return hashlib.sha256(f"{kind}\n{content}".encode(errors="surrogatepass")).hexdigest()
+def digest(kind: Kind, content: str) -> str:
+    return hashlib.sha256(f"{kind}\n{content}".encode()).hexdigest()
 
 
 def canonical(value: dict[str, Any]) -> str:
     return rfc8785.dumps(value).decode()
+
+
+def valid(text: str) -> str:
+    """JSON from a model or a page can hold half a surrogate pair, which UTF-8 cannot."""
+    return text.encode(errors="replace").decode()
 
 
 def text_hash(salt: str, text: str) -> str:
@@ -39,38 +45,50 @@ def salted(text: str) -> tuple[str, tuple[str, str]]:
     return text_hash(salt, text), (salt, text)
 
 
-def _map_texts(value: Any, change: Callable[[str], str], key: str = "") -> Any:
-    if key == "by":
-        return value
-    if isinstance(value, dict):
-        return {name: _map_texts(item, change, name) for name, item in value.items()}
-    if isinstance(value, list | tuple):
-        return [_map_texts(item, change, key) for item in value]
-    return change(value) if isinstance(value, str) and value and key not in _CHAINED else value
-
-
 def link(session: str, record: Record, previous: str) -> tuple[str, Texts]:
     """The canonical body of a record, and the texts that it names by hash."""
     texts: Texts = {}
 
-    def set_aside(text: str) -> str:
-        name, entry = salted(text)
-        texts[name] = entry
-        return name
+    def chained(value: Any, key: str) -> Any:
+        if isinstance(value, dict):
+            # A person's name stays in the chain. A grant's or a rule's may hold a site.
+            person = value.get("kind") == "person"
+            return {name: chained(item, "by" if person else name) for name, item in value.items()}
+        if isinstance(value, list | tuple):
+            return [chained(item, key) for item in value]
+        if not (value and isinstance(value, str)):
+            return value
+        if key in _CHAINED:
+            return valid(value)
+        name, texts[name] = salted(valid(value))
+        return {"$": name}
 
-    event = _map_texts(msgspec.to_builtins(record.event), set_aside)
-    body = {
-        "v": VERSION,
-        "session": session,
-        "seq": record.seq,
-        "at": record.at,
-        "prev": previous,
-        "event": event,
-    }
-    return canonical(body), texts
+    event = chained(msgspec.to_builtins(record.event), "")
+    place = {"v": VERSION, "session": session, "seq": record.seq, "at": record.at, "prev": previous}
+    return canonical(place | {"event": event}), texts
+
+
+def parse(body: str, text_of: Callable[[str], str]) -> dict[str, Any]:
+    """A body's fields, with each text back in its place."""
+    fields: dict[str, Any] = json.loads(body, object_hook=lambda o: text_of(o["$"]) if "$" in o else o)
+    return fields
+
+
+def record_of(fields: dict[str, Any]) -> Record:
+    return msgspec.convert(fields, Record)
+
+
+def read_texts(stored: str) -> Texts:
+    return msgspec.json.decode(stored, type=Texts)
+
+
+def write_texts(texts: Texts) -> str:
+    return msgspec.json.encode(texts, order="sorted").decode()
 
 
 def unlink(body: str, texts: Texts) -> Record:
-    fields = json.loads(body)
-    event = msgspec.convert(_map_texts(fields["event"], lambda name: texts[name][1]), Event)
-    return Record(fields["seq"], fields["at"], event)
+    return record_of(parse(body, lambda name: texts[name][1]))
+
+
+# What reading a damaged body or its texts can raise.
+UNREADABLE = (ValueError, LookupError, TypeError, RecursionError, msgspec.MsgspecError)

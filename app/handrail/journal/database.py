@@ -13,6 +13,8 @@ from handrail.journal.schema import REVISION
 
 
 class Database:
+    """SQLite. A team's PostgreSQL is a subclass."""
+
     def __init__(self, path: Path) -> None:
         # Without hide_parameters, an error's text would carry typed text into the log.
         self._engine = sa.create_engine(sa.URL.create("sqlite", database=str(path)), hide_parameters=True)
@@ -20,9 +22,16 @@ class Database:
         # Python's driver begins no transaction for a read or a schema change unless told.
         sa.event.listen(self._engine, "begin", _begin)
         with self.reading() as connection:
-            found = _revision(connection)
+            found = revision(connection)
+            if not found and sa.inspect(connection).get_table_names():
+                raise JournalError(f"{path} is not a Handrail journal.")
         if found != REVISION:
-            self._migrate()
+            with self.writing() as connection:
+                migrate(connection)
+        # Only now, so that a file which is refused stays as it was.
+        with self.reading() as connection:
+            connection.exec_driver_sql("COMMIT")
+            connection.exec_driver_sql("PRAGMA journal_mode=WAL")
 
     @contextmanager
     def reading(self) -> Iterator[sa.Connection]:
@@ -44,29 +53,35 @@ class Database:
         """Drop the old copies of pages that the write-ahead log still holds."""
         with self.reading() as connection:
             connection.exec_driver_sql("COMMIT")
-            connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)")
+            busy = connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)").scalar()
+        if busy:
+            raise JournalError("Erased text cannot be cleared from the disk while the journal is being read.")
 
     def close(self) -> None:
         self._engine.dispose()
 
-    def _migrate(self) -> None:
-        from alembic import command, config, util
 
-        setup = config.Config()
-        setup.set_main_option(
-            "script_location", str(Path(__file__).with_name("migrations")).replace("%", "%%")
-        )
-        with self.writing() as connection:
-            setup.attributes["connection"] = connection
-            try:
-                command.upgrade(setup, REVISION)
-            except util.CommandError:
-                raise JournalError("The journal was written by a newer Handrail. Update Handrail.") from None
+def migrate(connection: sa.Connection) -> None:
+    from alembic import command, config, util
+
+    setup = config.Config()
+    setup.set_main_option("script_location", str(Path(__file__).with_name("migrations")).replace("%", "%%"))
+    setup.attributes["connection"] = connection
+    try:
+        command.upgrade(setup, REVISION)
+    except util.CommandError:
+        raise JournalError("The journal was written by a newer Handrail. Update Handrail.") from None
+
+
+def take_turns(connection: sa.Connection) -> None:
+    """Keep other callers waiting until this transaction ends. SQLite has one writer anyway."""
+    if connection.dialect.name == "postgresql":
+        connection.exec_driver_sql("SELECT pg_advisory_xact_lock(hashtext('handrail ledger'))")
 
 
 def _configure(connection: Any, _record: object) -> None:
     connection.isolation_level = None
-    for pragma in ("journal_mode=WAL", "synchronous=FULL", "fullfsync=ON", "secure_delete=ON"):
+    for pragma in ("synchronous=FULL", "fullfsync=ON", "secure_delete=ON"):
         connection.execute(f"PRAGMA {pragma}")
 
 
@@ -75,7 +90,7 @@ def _begin(connection: sa.Connection) -> None:
     connection.exec_driver_sql("BEGIN IMMEDIATE" if writes else "BEGIN")
 
 
-def _revision(connection: sa.Connection) -> str | None:
+def revision(connection: sa.Connection) -> str | None:
     if not sa.inspect(connection).has_table("alembic_version"):
         return None
     return str(connection.scalar(sa.text("SELECT version_num FROM alembic_version")))

@@ -40,7 +40,7 @@ def write_table(path: Path, table: Table) -> None:
     import tomli_w
 
     try:
-        path.parent.mkdir(parents=True, exist_ok=True)
+        path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory(dir=path.parent) as folder:
             draft = Path(folder, path.name)
             with draft.open("wb") as file:

@@ -7,6 +7,7 @@ from handrail.domain.urls import require_secure
 from handrail.settings.model import Profile, Settings, Tenant
 
 LONGEST_GIVE_BACK_MINUTES = 7 * 24 * 60
+LONGEST_RETENTION_DAYS = 36_500
 _REFERENCE = re.compile(r"[\w.]+:[\w.]+")
 
 
@@ -44,5 +45,9 @@ def check_settings(settings: Settings) -> None:
     check_tenant(settings.w365)
     if not 1 <= settings.give_back_minutes <= LONGEST_GIVE_BACK_MINUTES:
         raise HandrailError("The time until a computer is given back must be between a minute and a week.")
+    if not 0 <= settings.retention_days <= LONGEST_RETENTION_DAYS:
+        raise HandrailError(
+            f"Retention must be 0, to keep everything, or 1 to {LONGEST_RETENTION_DAYS:,} days."
+        )
     if not all(1 <= port <= 65535 for port in settings.local_ports):
         raise HandrailError("A local port must be a number from 1 to 65535.")

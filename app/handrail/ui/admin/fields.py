@@ -106,8 +106,9 @@ def choice(options: Mapping[str, str], on_change: Callable[[], object] = lambda:
     return Field(box, box.currentData, show)
 
 
-def number(least: int, most: int = 2**31 - 1, unit: str = "") -> Field:
+def number(least: int, most: int = 2**31 - 1, unit: str = "", least_means: str = "") -> Field:
     spin = QSpinBox()
+    spin.setSpecialValueText(least_means)
     _WheelGuard(spin)
     spin.setRange(least, most)
     spin.setSuffix(unit and f" {unit}")

@@ -11,6 +11,7 @@ from handrail.domain.errors import HandrailError
 from handrail.settings.model import Settings
 from handrail.settings.validation import (
     LONGEST_GIVE_BACK_MINUTES,
+    LONGEST_RETENTION_DAYS,
     check_profile,
     check_settings,
     check_tenant,
@@ -22,7 +23,7 @@ from handrail.ui.admin.form import Banner, Form
 from handrail.ui.admin.protocol import Admin
 from handrail.ui.admin.tenant_tab import TenantTab
 from handrail.ui.admin.work import Work
-from handrail.ui.widgets import button, column, row
+from handrail.ui.widgets import button, column, confirm, counted, row
 
 
 class SettingsDialog(QDialog):
@@ -81,6 +82,12 @@ class SettingsDialog(QDialog):
             "You are warned first.",
         )  # fmt: skip
         form.add(
+            "retention_days", "Erase content after",
+            fields.number(0, LONGEST_RETENTION_DAYS, "days", "Never"),
+            "The screenshots, attachments and text of sessions that ended this long ago are erased for good, "
+            "including those already here. Who decided, how and when is kept.",
+        )  # fmt: skip
+        form.add(
             "rules", "Rules file", fields.file("rules.toml in Handrail's folder", "Rules (*.toml)"),
             "Your organisation's rules for which actions pass, are asked about or are denied.",
         )  # fmt: skip
@@ -126,12 +133,26 @@ class SettingsDialog(QDialog):
             **general,
         )
         check_settings(settings)
+        if not await self._may_erase(settings.retention_days):
+            return
         if not self._store.fixed("rules"):
             self._store.find_rules(settings.rules)
         for place, secret in (self._agents.secrets() | self._tenant.secrets()).items():
             await asyncio.to_thread(place.save, secret)
         self._store.save(settings)
         self.accept()
+
+    async def _may_erase(self, days: int) -> bool:
+        before = self._store.load().retention_days
+        if not days or 0 < before <= days:
+            return True
+        return await confirm(
+            self,
+            "Erase old sessions?",
+            f"The screenshots and text of every session that ended more than {counted(days, 'day')} ago "
+            "will be erased, starting within minutes. This cannot be undone.",
+            "Erase old sessions",
+        )
 
 
 def _port(typed: str) -> int:

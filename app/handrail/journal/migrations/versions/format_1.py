@@ -1,36 +1,56 @@
 """The first format."""
 
+from typing import Any
+
 from alembic import op
-from sqlalchemy import Column, Double, Integer, Text
+from sqlalchemy import BigInteger, Boolean, Column, Double, Integer, Text
 
 revision = "1"
 down_revision = None
 
 
-def _texts(*names: str) -> list[Column[str]]:
-    return [Column(name, Text, nullable=False) for name in names]
+def _required(kind: Any, *names: str) -> list[Column[Any]]:
+    return [Column(name, kind, nullable=False) for name in names]
 
 
 def _key(name: str) -> Column[str]:
     return Column(name, Text, primary_key=True)
 
 
+def _seq() -> Column[int]:
+    return Column("seq", Integer, primary_key=True, autoincrement=False)
+
+
 def upgrade() -> None:
+    op.create_table("events", _key("session"), _seq(), *_required(Text, "body", "hash", "texts"))
     op.create_table(
-        "events", _key("session"), Column("seq", Integer, primary_key=True), *_texts("body", "hash", "texts")
-    )
-    op.create_table(
-        "ledger", Column("seq", Integer, primary_key=True, autoincrement=False), *_texts("body", "hash")
+        "ledger",
+        _seq(),
+        Column("session", Text, nullable=False, index=True),
+        *_required(Text, "body", "hash", "signer", "signature"),
     )
     op.create_table(
         "sessions",
         _key("id"),
-        *_texts("task", "computer", "status"),
-        Column("steps", Integer, nullable=False),
+        *_required(Text, "computer", "status", "risk"),
+        *_required(Integer, "steps", "seq"),
+        *_required(Boolean, "practice", "erased"),
         Column("started_at", Double, nullable=False, index=True),
         Column("closed_at", Double, index=True),
-        Column("seq", Integer, nullable=False),
-        *_texts("head"),
+        Column("held_since", Double),
+        *_required(Text, "head", "signer", "signature", "reviewers", "sites", "task"),
     )
-    op.create_table("checkpoints", _key("session"), _key("name"), *_texts("body"))
+    op.create_table("words", _key("session"), _seq(), *_required(Text, "text"))
+    op.create_table(
+        "decisions",
+        _key("session"),
+        _seq(),
+        Column("at", Double, nullable=False, index=True),
+        *_required(Integer, "step"),
+        *_required(Text, "reviewer", "verdict"),
+        *_required(Boolean, "by_person", "high_risk"),
+        *_required(Double, "shown", "waited"),
+    )
+    op.create_table("tidied", _key("session"), *_required(Integer, "seq"), *_required(BigInteger, "size"))
+    op.create_table("checkpoints", _key("session"), _key("name"), *_required(Text, "body"))
     op.create_table("uploads", _key("session"), _key("file_id"))

@@ -1,0 +1,106 @@
+"""Background work on closed sessions, and the space that the record takes."""
+
+import logging
+import shutil
+import threading
+import time
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+
+import sqlalchemy as sa
+
+from handrail.domain.archive import Storage
+from handrail.domain.errors import HandrailError, JournalError
+from handrail.journal.checking import frames_in
+from handrail.journal.erasure import UNTIDIED, finish_erasures, mark_tidied
+from handrail.journal.journal import FILE_NAME, Journal
+from handrail.journal.schema import sessions, tidied
+
+log = logging.getLogger(__name__)
+
+DAY = 86_400
+_FIRST_WAIT = 60
+_INTERVAL = 600
+_REST = 4  # times as long as each piece of work took
+
+
+def expire(journal: Journal, retention_days: int, now: float) -> Iterator[None]:
+    """Whole days expire together, so that the database is rewritten once a day at most."""
+    if retention_days:
+        old = sessions.c.closed_at < (now // DAY - retention_days) * DAY
+        with journal.database.reading() as connection:
+            expired = connection.scalars(sa.select(sessions.c.id).where(old, ~sessions.c.erased)).all()
+        for session in expired:
+            journal.erase_texts(session, now, by="")
+            journal.frames.store.erase(session)
+            yield
+    finish_erasures(journal)
+
+
+def compact(journal: Journal) -> Iterator[None]:
+    closed = UNTIDIED.where(sessions.c.closed_at.is_not(None), ~sessions.c.erased)
+    with journal.database.reading() as connection:
+        pending = connection.execute(closed.order_by(sessions.c.closed_at)).all()
+    for session, seq in pending:
+        # One damaged session must not keep the others large.
+        with suppress(JournalError):
+            hashes = (frame for record in journal.records(session) for frame in frames_in(record.event))
+            yield from journal.frames.compact(session, dict.fromkeys(hashes))
+            mark_tidied(journal, session, seq)
+        yield
+
+
+class Upkeep:
+    """A thread that applies retention and compacts frames, using a fifth of a core at most."""
+
+    def __init__(self, journal: Journal, retention_days: Callable[[], int]) -> None:
+        self._journal = journal
+        self._retention_days = retention_days
+        self._stopping = threading.Event()
+        self._thread = threading.Thread(target=self._run, name="upkeep", daemon=True)
+        self._thread.start()
+
+    def stop(self) -> None:
+        self._stopping.set()
+        self._thread.join()
+
+    def _run(self) -> None:
+        wait = _FIRST_WAIT
+        while not self._stopping.wait(wait):
+            wait = _INTERVAL
+            self._pace(lambda: expire(self._journal, self._retention_days(), time.time()))
+            self._pace(lambda: compact(self._journal))
+
+    def _pace(self, work: Callable[[], Iterator[None]]) -> None:
+        began = time.monotonic()
+        try:
+            for _ in () if self._stopping.is_set() else work():
+                if self._stopping.wait((time.monotonic() - began) * _REST):
+                    return
+                began = time.monotonic()
+        except HandrailError as error:
+            log.warning("Old sessions will be tidied later. %s", error)
+
+
+def storage(journal: Journal, retention_days: int, now: float) -> Storage:
+    known = sa.case((tidied.c.seq == sessions.c.seq, tidied.c.size))
+    query = sa.select(sessions.c.id, sessions.c.started_at, sessions.c.seq, known).outerjoin(
+        tidied, tidied.c.session == sessions.c.id
+    )
+    with journal.database.reading() as connection:
+        rows = connection.execute(query).all()
+    in_database = 0 if journal.shared else (journal.home / FILE_NAME).stat().st_size
+    per_event = in_database / max(sum(row.seq for row in rows), 1)
+    used, last_week = in_database, 0.0
+    for session, started_at, length, size in rows:
+        size = journal.frames.store.size(session) if size is None else size
+        used += size
+        last_week += size + length * per_event if started_at > now - 7 * DAY else 0
+    room = journal.room()
+    if room is None:
+        return Storage(used, None, None, retention_days, full=False)
+    days_in_use = (now - min((row.started_at for row in rows), default=now)) / DAY
+    daily = last_week / min(max(days_in_use, 1), 7)
+    levels_off = retention_days and daily * (retention_days + 1) < used + room
+    days_left = max(room, 0) / daily if daily and not levels_off else None
+    return Storage(used, shutil.disk_usage(journal.home).free, days_left, retention_days, full=room < 0)
