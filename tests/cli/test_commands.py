@@ -75,4 +75,6 @@ def test_help_loads_nothing_heavy():
         [*HANDRAIL, "--help"], capture_output=True, text=True, env=environ, check=True
     ).stderr
     assert "typer" in loaded
-    assert [name for name in ("PySide6", "sqlalchemy", "httpx", "numpy", "openai") if name in loaded] == []
+    assert [
+        name for name in ("PySide6", "sqlalchemy", "httpx", "numpy", "openai", "pydantic") if name in loaded
+    ] == []
