@@ -1,11 +1,12 @@
 """The main window's frame. It paints at once; what fills it is imported when the engine is up."""
 
 import asyncio
+import builtins
 from contextlib import suppress
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QSize, Qt
-from PySide6.QtGui import QCloseEvent, QIcon, QPaintEvent
+from PySide6.QtGui import QCloseEvent, QPaintEvent, QPixmap
 from PySide6.QtWidgets import QApplication, QProgressBar, QStackedLayout, QWidget
 
 from handrail.resources import RESOURCES
@@ -17,6 +18,12 @@ if TYPE_CHECKING:
 
 # A window that starts minimised or covered may never be painted.
 _PAINT_SECONDS = 0.5
+_SIZE = QSize(1440, 900)
+_TITLE_BAR = QSize(4, 32)
+
+# PySide hooks every later import, for a `__feature__` syntax that Handrail does not use. The hook reads
+# each module's source, which is slow, and its probing can make pydantic fail to import.
+builtins.__import__ = vars(builtins)["__orig_import__"]
 
 
 class MainWindow(QWidget):
@@ -24,7 +31,8 @@ class MainWindow(QWidget):
         super().__init__()
         self.setObjectName("mainWindow")
         self.setWindowTitle("Handrail")
-        self.resize(QSize(1440, 900).boundedTo(self.screen().availableSize()))
+        room = self.screen().availableSize() - _TITLE_BAR
+        self.resize(_SIZE.boundedTo(room))
         self.workspace: Workspace | None = None
         self._painted = asyncio.Event()
         self._done = asyncio.Event()
@@ -52,7 +60,7 @@ class MainWindow(QWidget):
     async def attach(self, services: "Services") -> None:
         from handrail.ui.workspace import Workspace
 
-        QApplication.setWindowIcon(QIcon(str(RESOURCES / "icons" / "handrail.png")))
+        QApplication.setWindowIcon(QPixmap(RESOURCES / "icons" / "handrail.png"))
         workspace = Workspace(services, self)
         workspace.quit_requested.connect(self.request_quit)
         await workspace.open()

@@ -75,6 +75,8 @@ class ReviewQueue(QObject):
         if self._shown:
             self._aside.add(_item(self._shown))
         self._shown = None
+        if QApplication.focusWindow() is self._dialog.windowHandle():
+            self.emptied.emit()
         self._advance()
 
     def _advance(self) -> None:
@@ -92,10 +94,12 @@ class ReviewQueue(QObject):
         if ready:
             # A paused session cannot be approved, so it must not hold up the others.
             first = min(ready, key=lambda session: session.control == "paused")
-            in_front, busy = QApplication.activeWindow(), self.reviewer_is_busy()
+            in_front, busy = QApplication.focusWindow(), self.reviewer_is_busy()
             self._present(first, activate=in_front is not None and not busy)
             if in_front and busy:
-                in_front.raise_()  # or the dialog would open over what the reviewer is doing
+                # A new window opens on top, and some desktops give it the keyboard unasked.
+                in_front.raise_()
+                in_front.requestActivate()
         elif not self._more_is_coming():
             self._dismiss()
         elif not self._linger.isActive():

@@ -3,6 +3,7 @@
 from collections.abc import AsyncIterator
 from dataclasses import dataclass
 
+from handrail.domain.archive import Archive
 from handrail.domain.desk import Desk
 from handrail.ui.admin.protocol import Admin
 
@@ -11,4 +12,6 @@ from handrail.ui.admin.protocol import Admin
 class Services:
     desk: Desk
     admin: Admin
-    requests: AsyncIterator[str]  # the id of each session started from the command line
+    # The id of each session started from the command line, or "" when only the window is wanted.
+    requests: AsyncIterator[str]
+    archive: Archive

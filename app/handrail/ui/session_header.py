@@ -30,7 +30,9 @@ def _facts(snapshot: Snapshot) -> str:
         facts.append("Practice, with a scripted agent")
     elif session.spec.profile:
         facts.append(f"Agent “{excerpt(session.spec.profile)}”")
-    facts += [counted(session.steps, "step"), counted(session.tokens, "token")]
+    facts.append(counted(session.steps, "step"))
+    if session.tokens:
+        facts.append(counted(session.tokens, "token"))
     return " · ".join(facts)
 
 
@@ -40,6 +42,7 @@ def _starting(session: Session) -> bool:
 
 class SessionHeader(QWidget):
     control_requested = Signal()
+    replay_requested = Signal()
 
     def __init__(self, desk: Desk) -> None:
         super().__init__()
@@ -59,6 +62,14 @@ class SessionHeader(QWidget):
             name="wholeTask",
             tooltip="Show the whole task",
         )
+        replay = button(
+            "",
+            self.replay_requested.emit,
+            kind="flat",
+            icon_name="history",
+            name="replay",
+            tooltip="Replay this session, export it or erase it",
+        )
         self._control = button(
             "Take control",
             self.control_requested.emit,
@@ -72,7 +83,7 @@ class SessionHeader(QWidget):
         )
         top, under = row(spacing=6), row(self._status)
         top.addWidget(self._task, 1)
-        top.addLayout(row(whole, self._control, self._pause, self._stop, spacing=6))
+        top.addLayout(row(whole, replay, self._control, self._pause, self._stop, spacing=6))
         under.addWidget(self._facts, 1)
         self.setLayout(column(top, under, self._activity, self._progress, spacing=4))
 

@@ -1,7 +1,7 @@
 """Everything about the selected session."""
 
-from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QStackedWidget, QWidget
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtWidgets import QApplication, QStackedWidget, QWidget
 
 from handrail.domain.desk import Desk, Snapshot
 from handrail.domain.practice import PracticeTask
@@ -18,6 +18,7 @@ from handrail.ui.widgets import column, row, spawn
 
 class SessionPage(QWidget):
     practice_requested = Signal(object)
+    replay_requested = Signal()
 
     def __init__(self, desk: Desk) -> None:
         super().__init__()
@@ -28,6 +29,10 @@ class SessionPage(QWidget):
         self._header = SessionHeader(desk)
         self._warning, self._need = Card(desk), Card(desk)
         self.live = LiveScreen(desk)
+        # Qt remakes the native window that a first webview appears in. Were that the main window, it
+        # would blink and take the keyboard, so the screen has one of its own.
+        QApplication.setAttribute(Qt.ApplicationAttribute.AA_DontCreateNativeWidgetSiblings)
+        self.live.setAttribute(Qt.WidgetAttribute.WA_DontCreateNativeAncestors)
         self._last_screen = QWidget()
         self._stage = QStackedWidget()
         self._stage.addWidget(self.live)
@@ -42,8 +47,10 @@ class SessionPage(QWidget):
         layout = column(self._header, spacing=12, margin=14)
         layout.addLayout(body, 1)
         self.setLayout(layout)
+        self.live.setAttribute(Qt.WidgetAttribute.WA_NativeWindow)
 
         self._header.control_requested.connect(self.live.toggle_control)
+        self._header.replay_requested.connect(self.replay_requested)
         self._warning.wished.connect(self._carry_out)
         self._need.wished.connect(self._carry_out)
         self.timeline.closed_session_read.connect(self._show_closed)
@@ -61,6 +68,12 @@ class SessionPage(QWidget):
         self._need.show_content(need_content(snapshot.session))
         self.timeline.show_session(snapshot)
         self.live.show_session(snapshot)
+
+    def forget(self, session_id: str) -> None:
+        """Its content has been erased, so what was read of it is read again when it is next shown."""
+        if self._whole and self._whole.id == session_id:
+            self._whole = None
+        self.timeline.forget(session_id)
 
     def tick(self) -> None:
         if self._snapshot:

@@ -39,6 +39,14 @@ _STATUSES = {
 }
 
 
+def status_named(name: str) -> Status:
+    """For a session of which only `Session.status` is known."""
+    need = {"waiting": "proposal", "done": "answer"}.get(name, name)
+    return (
+        _STATUSES.get(name) or _NEEDS.get(need) or Status(visible(name).capitalize(), "timer-sand", "muted")
+    )
+
+
 def status_of(session: Session) -> Status:
     need, proposal = session.need, session.proposal
     if giving_back(session):

@@ -47,6 +47,7 @@ class Passage(QPlainTextEdit):
         self.setTabChangesFocus(True)
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
         self.document().documentLayout().documentSizeChanged.connect(self.updateGeometry)
+        self.verticalScrollBar().rangeChanged.connect(self.updateGeometry)  # a paragraph has wrapped
 
     def show_text(self, text: str) -> None:
         if text != self.toPlainText():

@@ -70,6 +70,10 @@ QLineEdit, QPlainTextEdit {{
     background: {surface}; border: 1px solid {border}; border-radius: 6px; padding: 5px; }}
 QLineEdit:focus, QPlainTextEdit:focus {{ border-color: {accent}; }}
 QLineEdit:disabled, QPlainTextEdit:disabled {{ background: {window}; }}
+QCheckBox::indicator:unchecked {{
+    width: 12px; height: 12px; background: {surface}; border: 1px solid {muted}; border-radius: 2px; }}
+QCheckBox::indicator:unchecked:focus {{ border-color: {accent}; }}
+QCheckBox::indicator:unchecked:disabled {{ border-color: {border}; }}
 QComboBox, QAbstractSpinBox {{ min-height: 26px; }}
 QFrame[kind="card"] {{ background: {surface}; border: 1px solid {border}; border-radius: 8px; }}
 QFrame[kind="banner"] {{ background: {accent_soft}; border: 1px solid {accent}; border-radius: 8px; }}

@@ -8,6 +8,7 @@ from PySide6.QtGui import QImage
 
 from handrail.domain.desk import Desk
 from handrail.domain.errors import HandrailError
+from handrail.ui.approval.frame_view import decode
 from handrail.ui.widgets import spawn
 
 SIZE = QSize(72, 45)
@@ -16,7 +17,8 @@ _SCREENFUL = 24
 
 
 def _shrink(png: bytes) -> QImage:
-    image = QImage.fromData(png)
+    # Not QImage.fromData: it waits for Qt's decoder lock with the GIL held, and so deadlocks with `decode`.
+    image = decode(png)
     if image.isNull():
         return image
     twice = SIZE * 2  # sharp at 200% scale
@@ -43,6 +45,9 @@ class Thumbnails(QObject):
         if self._loading is None or self._loading.done():
             self._loading = spawn(self._load())
         return None
+
+    def forget(self) -> None:
+        self._images.clear()
 
     def stop(self) -> None:
         if self._loading:

@@ -94,6 +94,11 @@ class TimelinePanel(QWidget):
         self.box.setVisible(session.outcome is None or bool(self.box.toPlainText()))
         self._send_button.setVisible(session.outcome is None)
 
+    def forget(self, session_id: str) -> None:
+        self._view.forget_pictures()
+        if self._session and self._session.id == session_id:
+            self._session = None
+
     def stop(self) -> None:
         if self._reading:
             self._reading.cancel()
@@ -105,6 +110,10 @@ class TimelinePanel(QWidget):
             session = self._session
             assert session
             records = await self._desk.records(session_id, seq)
+            if seq and any(isinstance(record.event, e.Redacted) for record in records):
+                # Lines that are showing hold a secret which the record has now masked.
+                records, timeline = await self._desk.records(session_id), Timeline()
+                self._view.start_over(session_id)
             for count, record in enumerate(records, 1):
                 last_frame = _frame_in(record.event) or last_frame
                 for entry in timeline.add(record):
@@ -113,8 +122,9 @@ class TimelinePanel(QWidget):
                     await asyncio.sleep(0.001)
             if session.closed:
                 # One that was closed when first looked at may have come in outline.
+                # One that could not be restored is closed in its outline alone.
                 whole = session if seq else await asyncio.to_thread(fold, session_id, records)
-                self.closed_session_read.emit(whole, last_frame)
+                self.closed_session_read.emit(whole if whole.closed else session, last_frame)
                 return
             seq = records[-1].seq if records else seq
             await behind.wait()

@@ -139,6 +139,9 @@ class TimelineView(QTableView):
         bar.valueChanged.connect(lambda value: setattr(self, "_following", value == bar.maximum()))
         bar.rangeChanged.connect(lambda _, end: self._following and bar.setValue(end))
 
+    def forget_pictures(self) -> None:
+        self._pictures.forget()
+
     def start_over(self, session: str) -> None:
         self._pictures.stop()
         self._model.beginResetModel()
@@ -167,7 +170,8 @@ class TimelineView(QTableView):
         if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter, Qt.Key.Key_Space):
             self._open(self.currentIndex())
         elif event.key() in (Qt.Key.Key_Home, Qt.Key.Key_End):
-            self.selectRow(0 if event.key() == Qt.Key.Key_Home else self._model.rowCount() - 1)
+            row = 0 if event.key() == Qt.Key.Key_Home else self._model.rowCount() - 1
+            self.setCurrentIndex(self._model.index(row))
         else:
             super().keyPressEvent(event)
 

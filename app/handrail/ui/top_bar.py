@@ -10,7 +10,7 @@ from handrail.ui.theme import icon
 from handrail.ui.welcome import practice_menu
 from handrail.ui.widgets import button, restyle, row
 
-TABS = ("Sessions", "Wall", "Pools")
+TABS = ("Sessions", "Wall", "Pools", "History", "Oversight")
 
 
 class TopBar(QFrame):

@@ -1,7 +1,7 @@
 """What fills the main window: it joins the list, the selected session, the queue and the keys."""
 
 import asyncio
-from functools import partial
+from functools import cached_property, partial
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import Signal
@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QApplication, QDialog, QMenu, QSplitter, QStackedW
 from handrail.domain.commands import Resume
 from handrail.domain.desk import Snapshot
 from handrail.domain.practice import PracticeTask
+from handrail.domain.session import Session
 from handrail.domain.spec import SessionSpec
 from handrail.ui.admin.sign_in import show_sign_in_prompts
 from handrail.ui.approval.dialog import ApprovalDialog
@@ -27,9 +28,10 @@ from handrail.ui.welcome import Welcome
 from handrail.ui.widgets import answer_of, column, shortcut, spawn
 
 if TYPE_CHECKING:
+    from handrail.ui.history.tab import HistoryTab
     from handrail.ui.main_window import MainWindow
 
-_SESSIONS, _WALL, _POOLS = range(len(TABS))
+_SESSIONS, _WALL, _POOLS, _HISTORY, _OVERSIGHT = range(len(TABS))
 
 
 class Workspace(QWidget):
@@ -71,6 +73,7 @@ class Workspace(QWidget):
         self._tabs = QStackedWidget()
         self._tabs.addWidget(self._sessions)
         self._tabs.addWidget(self._wall)
+        self._tab_pages: dict[int, QWidget] = {_SESSIONS: self._sessions, _WALL: self._wall}
         self.setLayout(column(self._bar, self._tabs, spacing=0))
 
     def _connect(self) -> None:
@@ -86,6 +89,7 @@ class Workspace(QWidget):
             (self._list.chosen, self._show_session),
             (self._wall.chosen, self.select),
             (page.practice_requested, self.start_practice),
+            (page.replay_requested, lambda: self._replay(self.selected)),
             (page.live.pause_all_requested, self._pause_all),
             (page.timeline.review_requested, self._review_selected),
             (page.timeline.told, self.take_focus),
@@ -97,16 +101,14 @@ class Workspace(QWidget):
             (self.attention.answered, self._answer_call),
         ):
             signal.connect(slot)
-        for keys, act in (
-            ("Ctrl+N", self._open_new_session),
-            ("Ctrl+R", queue.review_next),
-            (("Ctrl+Return", "Ctrl+Enter"), queue.raise_dialog),
-            ("Ctrl+T", self._toggle_control),
-            ("Ctrl+.", self._pause_all),
-            ("Ctrl+,", self._open_settings),
-            *((f"Ctrl+{index + 1}", partial(self._show_tab, index)) for index in range(len(TABS))),
-        ):
-            shortcut(self, keys, act)
+        shortcut(self, "Ctrl+N", self._open_new_session)
+        shortcut(self, "Ctrl+R", queue.review_next)
+        shortcut(self, ("Ctrl+Return", "Ctrl+Enter"), queue.raise_dialog)
+        shortcut(self, "Ctrl+T", self._toggle_control)
+        shortcut(self, "Ctrl+.", self._pause_all)
+        shortcut(self, "Ctrl+,", self._open_settings)
+        for index in range(len(TABS)):
+            shortcut(self, f"Ctrl+{index + 1}", partial(self._show_tab, index))
         shortcut(dialog, "Ctrl+R", queue.review_next)
         app = QApplication.instance()
         assert isinstance(app, QApplication)
@@ -167,7 +169,9 @@ class Workspace(QWidget):
 
     async def _follow_requests(self) -> None:
         async for session_id in self._services.requests:
-            if not self._queue.reviewer_is_busy():
+            if not session_id:
+                self._window.bring_forward()
+            elif not self._queue.reviewer_is_busy():
                 self.select(session_id)
                 if not self.dialog.isVisible():
                     self._window.bring_forward()
@@ -191,12 +195,44 @@ class Workspace(QWidget):
             self.take_focus()
 
     def _show_tab(self, index: int) -> None:
-        if index == _POOLS and self._tabs.count() == _POOLS:
+        if index not in self._tab_pages:
+            self._tab_pages[index] = self._build_tab(index)
+            self._tabs.addWidget(self._tab_pages[index])
+        self._bar.tabs.button(index).setChecked(True)
+        self._tabs.setCurrentWidget(self._tab_pages[index])
+        if index in (_HISTORY, _OVERSIGHT):
+            self._tab_pages[index].setFocus()
+
+    def _build_tab(self, index: int) -> QWidget:
+        """These are imported and built only when first shown."""
+        if index == _HISTORY:
+            return self._history
+        if index == _POOLS:
             from handrail.ui.admin.pools_page import PoolsPage
 
-            self._tabs.addWidget(PoolsPage(self._services.admin))
-        self._bar.tabs.button(index).setChecked(True)
-        self._tabs.setCurrentIndex(index)
+            return PoolsPage(self._services.admin)
+        from handrail.ui.history.oversight_page import OversightPage
+
+        oversight = OversightPage(self._services.archive)
+        oversight.replay_requested.connect(self._replay)
+        return oversight
+
+    @cached_property
+    def _history(self) -> "HistoryTab":
+        from handrail.ui.history.tab import HistoryTab
+
+        history = HistoryTab(self._desk, self._services.archive)
+        history.replay.erased.connect(self._show_erased)
+        return history
+
+    def _replay(self, session_id: str, step: int = 0) -> None:
+        self._history.open_replay(session_id, step, partial(self._show_tab, self._bar.tabs.checkedId()))
+        self._show_tab(_HISTORY)
+
+    def _show_erased(self, session: Session) -> None:
+        self._page.forget(session.id)
+        if session.id in self.board.snapshots:
+            self.board.receive(Snapshot(session))
 
     def _visit(self, session_id: str) -> None:
         snapshots = self.board.snapshots
@@ -218,6 +254,7 @@ class Workspace(QWidget):
         """Otherwise it could go to another program, and the next step would open without it."""
         if not self._window.isMinimized():
             self._window.activateWindow()
+            self._window.update()  # with no window manager, nothing repaints what the dialog covered
 
     def _take_control(self, session_id: str) -> None:
         self.select(session_id)
