@@ -35,8 +35,8 @@ _ONLY = {
         r"|(styles|tls|iconengines|xcbglintegrations|wayland-decoration-client)/.*"
     ),
 }
-# Chromium's developer tools, Mesa's OpenGL (Qt uses Direct3D), and debug builds.
-_NEVER = r".*(qtwebengine_devtools_resources\.pak|opengl32sw\.dll|\.debug\.(pak|bin))"
+# Chromium's developer tools, Mesa's OpenGL (Qt uses Direct3D), debug builds, and what Windows has.
+_NEVER = r".*(devtools_resources\.pak|opengl32sw\.dll|\.debug\.(pak|bin)|(ucrtbase|api-ms-win-.*)\.dll)"
 # Libraries that are there only for what links to them.
 _LINKED = r"(.*/)?((lib)?Qt6\w+\.(so\.6|dll)|Qt\w+\.framework/.*)"
 

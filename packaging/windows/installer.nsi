@@ -1,5 +1,9 @@
 ; installers.py defines PROGRAM, OUTPUT, ICON, VERSION, NUMBERS, KILOBYTES and perhaps SIGNER.
 Unicode true
+; Debian's NSIS can make a 64-bit installer, which a Wine without 32-bit support can run.
+!if /FileExists "${NSISDIR}/Stubs/lzma_solid-amd64-unicode"
+  Target amd64-unicode
+!endif
 ManifestDPIAware true
 SetCompressor /SOLID lzma
 SetCompressorDictSize 64
