@@ -71,8 +71,8 @@ def as_approved(approval: Approval, session: Session) -> list[str]:
 
 def rows_of(session: str, records: Iterable[e.Record]) -> Iterator[DecisionRow]:
     for state, record in index.states(session, records):
-        event, proposal = record.event, state.proposal
-        if not (isinstance(event, e.Decided) and proposal):
+        event, proposal = index.as_decided(state, record.event), state.proposal
+        if not (event and proposal):
             continue
         decision, risks = event.decision, {found.risk for found in proposal.assessments}
         yield DecisionRow(
@@ -81,7 +81,7 @@ def rows_of(session: str, records: Iterable[e.Record]) -> Iterator[DecisionRow]:
             task=state.spec.task,
             step=proposal.step,
             event=record.seq,
-            decision=index.verdict(event),
+            decision="endorsed" if isinstance(record.event, e.Endorsed) else index.verdict(event),
             decided_by=event.by.name,
             decider_kind=event.by.kind,
             reason=decision.reason if isinstance(decision, Denial) else "",
@@ -100,7 +100,7 @@ def rows_of(session: str, records: Iterable[e.Record]) -> Iterator[DecisionRow]:
         )
 
 
-def _cell(value: object) -> object:
+def spreadsheet_cell(value: object) -> object:
     """An apostrophe keeps a spreadsheet from running text as a formula."""
     if isinstance(value, list):
         value = "\n".join(value)
@@ -120,7 +120,7 @@ def write_csv(rows: Iterable[DecisionRow], path: Path) -> int:
         table = csv.writer(file, quoting=csv.QUOTE_NONNUMERIC)
         table.writerow(DecisionRow.__struct_fields__)
         for row in rows:
-            table.writerow(map(_cell, msgspec.structs.astuple(row)))
+            table.writerow(map(spreadsheet_cell, msgspec.structs.astuple(row)))
             count += 1
     return count
 

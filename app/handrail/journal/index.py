@@ -10,7 +10,7 @@ from handrail.domain import events as e
 from handrail.domain.archive import ERASED
 from handrail.domain.assessment import Risk
 from handrail.domain.fold import apply, fold
-from handrail.domain.proposal import Denial
+from handrail.domain.proposal import Approval, Decider, Denial
 from handrail.domain.session import Session
 from handrail.journal.chain import valid
 
@@ -49,7 +49,7 @@ def searchable(event: e.Event) -> list[str]:
             return [event.text, *(text for ask in asks for text in _said_by(ask))]
         case e.MessageSent(text=text) | e.ControlReturned(note=text) | e.Decided(decision=Denial(text)):
             return [text]
-        case e.Failed(reason=text) | e.Ended(reason=text):
+        case e.Failed(reason=text) | e.Ended(reason=text) | e.HandedOver(note=text):
             return [text]
     return []
 
@@ -117,9 +117,17 @@ def verdict(event: e.Decided) -> Literal["approved", "edited", "denied"]:
     return "denied" if isinstance(event.decision, Denial) else "edited" if event.edited else "approved"
 
 
+def as_decided(session: Session, event: e.Event) -> e.Decided | None:
+    """The first of two approvals is a decision that someone answers for, too."""
+    if isinstance(event, e.Endorsed) and (proposal := session.proposal):
+        approval = Approval(proposal.actions, tuple(check.id for check in proposal.checks))
+        return e.Decided(event.proposal, approval, Decider("person", event.by), event.shown_ms)
+    return event if isinstance(event, e.Decided) else None
+
+
 def decision(session: Session, record: e.Record) -> Row | None:
-    event = record.event
-    if not (isinstance(event, e.Decided) and session.proposal):
+    event = as_decided(session, record.event)
+    if not (event and session.proposal):
         return None
     return {
         "session": session.id,

@@ -21,6 +21,7 @@ from handrail.journal.manifest import Manifest, attachment_name
 from handrail.resources import RESOURCES
 
 _PREVIEW = (1280, 1280)
+_SAID = ("agent", "reasoning")
 
 
 class Previews:
@@ -60,15 +61,15 @@ def _items(session: str, records: Iterable[e.Record], progress: Callable[[int], 
         if isinstance(event, e.Proposed):
             last_frame = event.proposal.frame.hash
             yield {"kind": "proposal", "at": record.at, "proposal": event.proposal}
-        elif isinstance(event, e.Decided):
-            edited = isinstance(event.decision, Approval) and event.edited
+        elif decided := index.as_decided(state, event):
+            edit = decided.decision if decided.edited else None
             yield {
                 "kind": "decision",
                 "at": record.at,
                 "entry": entries[0],
-                "event": event,
+                "event": decided,
                 "waited": record.at - state.proposed_at,
-                "edits": as_approved(event.decision, state) if edited else [],  # type: ignore[arg-type]
+                "edits": as_approved(edit, state) if isinstance(edit, Approval) else [],
             }
         elif isinstance(event, e.Observed | e.DoubtShown):
             if event.frame.hash != last_frame:
@@ -76,6 +77,22 @@ def _items(session: str, records: Iterable[e.Record], progress: Callable[[int], 
                 yield {"kind": "screen", "at": record.at, "frame": event.frame}
         else:
             yield from ({"kind": "line", "at": record.at, "entry": entry} for entry in entries)
+
+
+def _by_step(items: Iterator[Any]) -> Iterator[Any]:
+    """What the agent saw and said just before a proposal belongs to it, and is not shown twice."""
+    held: list[Any] = []
+    for item in items:
+        if item["kind"] == "screen" or (item["kind"] == "line" and item["entry"].kind in _SAID):
+            held.append(item)
+            continue
+        if item["kind"] == "proposal":
+            item["said"] = [each["entry"] for each in held if each["kind"] == "line"]
+            held = [each for each in held if each.get("frame") not in (None, item["proposal"].frame)]
+        yield from held
+        yield item
+        held = []
+    yield from held
 
 
 def render(
@@ -89,6 +106,8 @@ def render(
         if isinstance(event := record.event, e.Decided):
             counts[index.verdict(event) if event.by.kind == "person" else "automatic"] += 1
             people |= {event.by.name: None} if event.by.kind == "person" else {}
+        elif isinstance(event, e.Endorsed):
+            people[event.by] = None
         elif isinstance(event, e.Erased):
             erasure = record
     pages = jinja2.Environment(
@@ -107,5 +126,5 @@ def render(
         people=people,
         erasure=erasure,
         previews=previews,
-        entries=_items(manifest.session, records(), progress),
+        entries=_by_step(_items(manifest.session, records(), progress)),
     )

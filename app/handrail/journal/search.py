@@ -63,7 +63,7 @@ def search(journal: Journal, query: Query, offset: int = 0) -> Page:
 def _found(row: Any) -> Found:
     try:
         lists = {"reviewers": json.loads(row.reviewers), "sites": json.loads(row.sites)}
-        return msgspec.convert(row._asdict() | lists, Found)
+        return msgspec.convert({name: getattr(row, name) for name in Found.__struct_fields__} | lists, Found)
     except chain.UNREADABLE:
         raise JournalError(_DAMAGED) from None
 
