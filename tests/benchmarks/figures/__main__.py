@@ -23,13 +23,13 @@ from tests.benchmarks.figures.world import Scene, world
 @contextmanager
 def variables(more=()):
     with tempfile.TemporaryDirectory() as home:
-        yield {"QT_QPA_PLATFORM": "offscreen"} | os.environ | {"HANDRAIL_HOME": home} | dict(more)
+        yield {"QT_QPA_PLATFORM": "offscreen"} | os.environ | {"HANDRAIL_HOME": home, "PYTHONDONTWRITEBYTECODE": ""} | dict(more)
 
 
 def run(module, scene, *arguments):
     with world(scene) as servers, variables(servers.variables) as env:
         command = [sys.executable, "-m", f"tests.benchmarks.figures.{module}", *map(str, arguments)]
-        done = subprocess.run(command, env=env, capture_output=True, text=True)
+        done = subprocess.run(command, env=env, capture_output=True, text=True, timeout=1200)
     assert done.returncode == 0, done.stderr
     times = {kind: [when for what, when in servers.times if what == kind] for kind in ("model", "input")}
     return times | json.loads(done.stdout or "{}")
