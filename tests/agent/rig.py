@@ -30,6 +30,9 @@ class Store:
     def png(self, frame_hash):
         return self.pngs[frame_hash]
 
+    def file(self, key):
+        return self.pngs[key]
+
     def save_checkpoint(self, name, text):
         text.encode()  # as a database would
         self.checkpoints[name] = text
@@ -95,5 +98,5 @@ class Rig:
             for call in reply.calls
         )
         return await self.send(
-            Turn(self.screen, reply.checkpoint, results, messages, self.frame(shade), secrets)
+            Turn(self.screen, reply.checkpoint, results, messages, self.frame(shade), secrets=secrets)
         )
