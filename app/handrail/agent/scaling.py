@@ -5,6 +5,7 @@ import io
 from PIL import Image
 
 from handrail.domain.actions import Action, points, require_on_screen, with_points
+from handrail.domain.pixels import decode_live
 from handrail.domain.screen import Point, Size
 from handrail.domain.value import Value
 
@@ -39,8 +40,6 @@ class View(Value, frozen=True):
 
     def shrink(self, png: bytes) -> bytes:
         smaller = io.BytesIO()
-        with Image.open(io.BytesIO(png), formats=["PNG"]) as image:
-            size = (self.shown.width, self.shown.height)
-            resized = image.convert("RGB").resize(size, Image.Resampling.HAMMING, reducing_gap=1)
-            resized.save(smaller, "PNG", compress_level=1)
+        image, size = Image.fromarray(decode_live(png).pixels), (self.shown.width, self.shown.height)
+        image.resize(size, Image.Resampling.HAMMING, reducing_gap=1).save(smaller, "PNG", compress_level=1)
         return smaller.getvalue()

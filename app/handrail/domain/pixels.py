@@ -3,7 +3,7 @@
 import hashlib
 import io
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 import numpy as np
 from numpy.typing import NDArray
@@ -40,6 +40,14 @@ def decode(png: bytes) -> Picture:
             return Picture(png, np.asarray(image if image.mode == "RGB" else image.convert("RGB")))
     except (OSError, SyntaxError, ValueError):
         raise HandrailError("The computer sent a broken screenshot.") from None
+
+
+@lru_cache(maxsize=4)
+def decode_live(png: bytes) -> Picture:
+    """For running sessions. They share this cache, so a waiting one holds no pixels of its own."""
+    picture = decode(png)
+    _ = picture.frame  # hashed here, off the event loop and while the screen is still settling
+    return picture
 
 
 def blank(size: Size) -> Picture:

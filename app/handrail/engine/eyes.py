@@ -2,27 +2,19 @@
 
 import asyncio
 import contextlib
-import functools
 import time
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from handrail.domain import pixels
 from handrail.domain.actions import Action, Look, points
 from handrail.domain.errors import ComputerGone, HandrailError
-from handrail.domain.pixels import Picture
+from handrail.domain.pixels import Picture, decode_live
 from handrail.domain.ports import Computer
 from handrail.domain.screen import Box, Element, Frame, Point
 from handrail.engine.parts import Timing
 from handrail.journal.frames import Frames
 from handrail.review.changes import MOTION_SAMPLES, Motion, compare
 from handrail.review.settling import Settling
-
-
-# Shared by all sessions, so a waiting one holds no pixels, and an unchanged screen is not decoded twice.
-@functools.lru_cache(maxsize=4)
-def _decode(png: bytes) -> Picture:
-    return pixels.decode(png)
 
 
 @dataclass(frozen=True)
@@ -55,7 +47,7 @@ class Eyes:
             self._unsettled = _Input(before, time.monotonic(), self._pointer)
 
     async def now(self) -> Picture:
-        return await asyncio.to_thread(_decode, await self._computer.screenshot())
+        return await asyncio.to_thread(decode_live, await self._computer.screenshot())
 
     async def settled(self) -> Picture:
         """The screen once it has finished reacting to the last input."""
@@ -68,7 +60,17 @@ class Eyes:
             if await asyncio.to_thread(settling.add, picture.pixels, asked):
                 self._unsettled = None
                 return picture
-            await asyncio.sleep(asked + self._timing.settle_poll - time.monotonic())
+            await asyncio.sleep(settling.next_look(asked, self._timing.settle_poll) - time.monotonic())
+
+    async def settled_with_tree(self) -> tuple[Picture, Element | None]:
+        if self._unsettled:
+            return await self.settled(), await self.tree()
+        reading = asyncio.create_task(self.tree())
+        try:
+            return await self.now(), await reading
+        finally:
+            reading.cancel()
+            await asyncio.gather(reading, return_exceptions=True)
 
     async def tree(self, patience: float = 1) -> Element | None:
         """None if the computer has none or is slow: an unknown target beats a late dialog."""
@@ -90,7 +92,7 @@ class Eyes:
         return await asyncio.to_thread(store)
 
     async def recall(self, frame: Frame) -> Picture:
-        return await asyncio.to_thread(lambda: _decode(self._frames.get(self._session, frame.hash)))
+        return await asyncio.to_thread(lambda: decode_live(self._frames.get(self._session, frame.hash)))
 
     def has_watched(self, proposal: str) -> bool:
         return self._watched == proposal

@@ -5,16 +5,20 @@ from collections.abc import Sequence
 from itertools import takewhile
 from urllib.parse import urlsplit
 
+from msgspec.structs import replace
+
 from handrail.domain import events as e
 from handrail.domain.actions import Action, Ask
 from handrail.domain.assessment import Assessment, Place
-from handrail.domain.proposal import Approval, Change, Decider, Decision, Proposal
+from handrail.domain.proposal import Approval, Change, Decider, Decision, Proposal, Signoff
 from handrail.domain.screen import Element
 from handrail.engine.eyes import Eyes
 from handrail.engine.parts import Parts
 from handrail.engine.recorder import Recorder
 from handrail.review.assess import assess
-from handrail.review.policy import decide
+from handrail.review.policy import decide, signoff_for
+
+_STRICTEST = Signoff("The rules file cannot be read", two_people=True, not_starter=True)
 
 
 class Proposer:
@@ -29,8 +33,7 @@ class Proposer:
         step, earlier, withdrawn = session.step, session.proposal, session.withdrawn
         assert step
         actions = tuple(takewhile(lambda action: not isinstance(action, Ask), step.remaining))
-        picture = await self._eyes.settled()
-        tree = await self._eyes.tree()
+        picture, tree = await self._eyes.settled_with_tree()
         frame = await self._eyes.keep(picture)
         change = None
         if earlier and withdrawn and withdrawn.screen_changed:
@@ -51,6 +54,7 @@ class Proposer:
             change=change,
             typed=session.typed if high_risk else (),
         )
+        proposal = replace(proposal, signoff=self._signoff(proposal))
         self._recorder.record(e.Proposed(proposal))
         decided = self.standing_decision(proposal)
         # Once a person has begun on a step, the rest of it is theirs to approve too.
@@ -63,6 +67,16 @@ class Proposer:
         sites = (start, *session.sites) if start else session.sites
         place, found = assess(actions, tree, sites=sites, recent=session.recent)
         return place, tuple(map(self._recorder.secrets.marked, actions, found))
+
+    def _signoff(self, proposal: Proposal) -> Signoff | None:
+        if (rules := self._parts.rules()) is None:
+            return _STRICTEST if self._recorder.shared else None
+        return signoff_for(proposal, rules)
+
+    def needs_more_approvers(self, proposal: Proposal) -> bool:
+        """Whether the rules now ask for more than the proposal did when it was shown."""
+        needed, had = self._signoff(proposal) or Signoff(""), proposal.signoff or Signoff("")
+        return needed.two_people > had.two_people or needed.not_starter > had.not_starter
 
     def standing_decision(self, proposal: Proposal) -> tuple[Decision, Decider] | None:
         """What the rules and grants say; None if a person has to decide."""

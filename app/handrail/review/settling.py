@@ -54,6 +54,11 @@ class Settling:
             self._blank = self._reacted and _went_blank(self._before, pixels)
         return not self._blank
 
+    def next_look(self, last: float, every: float) -> float:
+        """Early, if the screen will have been quiet for long enough by then."""
+        quiet = self._painted_at + QUIET_SECONDS
+        return min(quiet, last + every) if quiet > last else last + every
+
     def _was_painted(self, pixels: Pixels) -> bool:
         if pixels.shape != self._painted.shape:
             self._reacted, self._moving = True, None
