@@ -90,7 +90,7 @@ def quick(what, work, times=5):
         began = time.perf_counter()
         work()
         taken.append(time.perf_counter() - began)
-    show(what, f"{statistics.median(taken) * 1000:,.1f} ms")
+    show(what, f"{statistics.median(taken) * 1000:,.2f} ms")
 
 
 def long(what, work):

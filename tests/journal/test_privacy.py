@@ -13,6 +13,7 @@ from handrail.domain.fold import fold
 from handrail.domain.timeline import Timeline
 from handrail.journal import erasure, search, signing, upkeep
 from handrail.journal.journal import Journal
+from handrail.journal.schema import words
 from handrail.journal.verify import verify_journal
 from tests.support.bundles import handrail
 from tests.support.record import NOON, Script, eventful
@@ -46,16 +47,17 @@ def test_erasure_leaves_no_text_or_frame_and_the_session_still_reads(journal, ho
 
 
 def test_no_copy_stays_in_pages_that_rows_were_moved_out_of(journal, home):
-    chance = random.Random(1)
-    scripts = [Script(journal, f"marker{number:02}") for number in range(12)]
-    for _ in range(100):
-        number = chance.randrange(12)
-        scripts[number].step(says=" ".join(f"marker{number:02}{n}" for n in range(chance.randrange(40))))
-    for script in scripts:
-        script.end()
-    for number, script in enumerate(scripts):
-        erasure.erase(journal, script.id, NOON + DAY, "reviewer")
-        assert f"marker{number:02}".encode() not in on_disk(home)
+    """Deleting interleaved rows makes SQLite move their neighbours, and it does not zero the old places."""
+    chance, sessions = random.Random(2), [Script(journal, id=f"s{number:02}").end() for number in range(30)]
+    rows = [
+        {"session": session, "seq": seq, "text": f"marker-{session} " * chance.randrange(1, 60)}
+        for seq, session in enumerate(chance.choices(sessions, k=3_000), 1)
+    ]
+    with journal.database.writing() as connection:
+        connection.execute(words.insert(), rows)
+    for session in sessions:
+        erasure.erase(journal, session, NOON + DAY, "reviewer")
+        assert on_disk(home).count(f"marker-{session}".encode()) == 0
 
 
 def test_a_running_session_cannot_be_erased(journal):

@@ -71,7 +71,7 @@ class Settings(_Section, frozen=True):
     profiles: dict[str, Profile] = msgspec.field(default_factory=lambda: {"default": Profile()})
     w365: Tenant = Tenant()
     give_back_minutes: int = 120
-    retention_days: int = 0  # ended sessions' content is erased after this many; 0 keeps it
     local_ports: tuple[int, ...] = ()  # ports of this machine that the local computer's pages may reach
     rules: str = ""  # the rules file's path; rules.toml in the home folder if empty
     storage_notice_seen: bool = False
+    retention_days: int = 0  # ended sessions' content is erased after this many; 0 keeps it

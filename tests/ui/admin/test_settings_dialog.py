@@ -38,7 +38,7 @@ async def test_every_setting_survives_opening_and_saving(admin_with, show, tmp_p
         "baseUrl", AZURE,
     )  # fmt: skip
     settings = Settings(
-        "second", {"first": Profile(), "second": profile}, tenant, 7, (80, 81), str(rules), True
+        "second", {"first": Profile(), "second": profile}, tenant, 7, (80, 81), str(rules), True, 90
     )
     admin = admin_with()
     admin.settings.save(settings)
@@ -46,6 +46,20 @@ async def test_every_setting_survives_opening_and_saving(admin_with, show, tmp_p
     dialog.pick("agents", 0)
     await save(dialog)
     assert admin.settings.load() == settings
+
+
+@pytest.mark.parametrize(("answer", "days"), [("cancel", 0), ("choice0", 30)])
+async def test_turning_retention_on_asks_first(admin_with, show, answer, days):
+    dialog = show(SettingsDialog(admin := admin_with()))
+    turn_to(dialog, "general")
+    assert dialog["retention_days"].text() == "Never"
+    dialog["retention_days"].setValue(30)
+    dialog.click("save")
+    question = await Hands.on_dialog("question")
+    await question.sees("more than 30 days ago")
+    question.click(answer)
+    await until(lambda: not dialog.widget._work.busy)
+    assert admin.settings.load().retention_days == days
 
 
 async def test_a_new_agent_and_a_tenant_are_saved_with_their_secrets_in_the_keyring(admin_with, show):
