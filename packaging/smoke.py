@@ -116,7 +116,7 @@ def sandbox(handrail: Handrail) -> str:
     """Linux only. A renderer must be an ordinary user's, in a user namespace, under a seccomp filter."""
     ours = Path("/proc/self/ns/user").readlink()
     with handrail.child("viewer", {"do": "open", "title": "Smoke test"}):
-        renderers = [each for each in _descendants(os.getpid()) if b"--type=renderer" in _command_of(each)]
+        renderers = list(filter(_is_renderer, _descendants(os.getpid())))
         require(renderers, "No renderer is running.")
         for renderer in renderers:
             status = (renderer / "status").read_text()
@@ -134,10 +134,11 @@ def _descendants(pid: int) -> Iterator[Path]:
                 yield from _descendants(int(status.parent.name))
 
 
-def _command_of(process: Path) -> bytes:
+def _is_renderer(process: Path) -> bool:
+    """A sandboxed one keeps the command line of the process that forked it, so its threads tell."""
     with suppress(OSError):
-        return (process / "cmdline").read_bytes()
-    return b""
+        return any(thread.read_text() == "Compositor\n" for thread in process.glob("task/*/comm"))
+    return False
 
 
 def main() -> int:
