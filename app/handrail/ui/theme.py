@@ -82,6 +82,8 @@ QLabel[kind="title"] {{ font-size: {title}pt; font-weight: 600; }}
 QLabel[kind="heading"] {{ font-weight: 600; }}
 QLabel[tone="muted"] {{ color: {muted}; }}
 QAbstractItemView[kind="plain"] {{ background: transparent; border: 0; outline: 0; }}
+QTreeView[kind="table"]::item {{ padding: 6px 8px 6px 2px; }}
+QTreeView[kind="table"]::item:selected {{ background: {accent_soft}; color: {text}; }}
 QProgressBar {{ background: {hover}; border: 0; border-radius: 2px; max-height: 4px; }}
 QProgressBar::chunk {{ background: {accent}; border-radius: 2px; }}
 QScrollBar {{ background: transparent; }}

@@ -3,6 +3,7 @@
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QCheckBox, QSizePolicy
 
+from handrail.domain.proposal import SafetyCheck
 from handrail.domain.wording import excerpt
 from handrail.ui.approval.draft import Draft
 from handrail.ui.approval.keys import Keys, keyed
@@ -15,6 +16,12 @@ _MEANINGS = {
     "irrelevant_domain": "This site may have nothing to do with the task",
     "sensitive_domain": "This site is sensitive, so watch what the agent does",
 }
+
+
+def meaning_of(check: SafetyCheck) -> str:
+    if not check.code:
+        return "The model's provider warns about this step"
+    return _MEANINGS.get(check.code) or f"The model's provider warns of “{excerpt(check.code)}”"
 
 
 class Checks(Scroller):
@@ -31,11 +38,7 @@ class Checks(Scroller):
         layout = column(spacing=6)
         for index, check in enumerate(draft.proposal.checks):
             number = index + 1
-            meaning = _MEANINGS.get(check.code or "") or (
-                f"The model's provider warns of “{excerpt(check.code)}”"
-                if check.code
-                else "The model's provider warns about this step"
-            )
+            meaning = meaning_of(check)
             box = tick_box(f"I have read safety check {number}", name=f"check{number}")
             if number <= 9:
                 box.setText(keyed(box.text(), f"Alt+{number}"))

@@ -13,7 +13,7 @@ _decoder = ThreadPoolExecutor(1, "frames")
 _POLL_MS = 4
 
 
-def _decode(png: bytes) -> QImage:
+def decode(png: bytes) -> QImage:
     """A null image if the PNG is broken or too large."""
     buffer = QBuffer()
     buffer.setData(QByteArray(png))
@@ -45,7 +45,7 @@ class FrameView(QWidget):
         if self._decoding:
             self._next_png = png
         else:
-            self._decoding = _decoder.submit(_decode, png)
+            self._decoding = _decoder.submit(decode, png)
             self._poll.start()
 
     def set_image(self, image: QImage) -> None:
