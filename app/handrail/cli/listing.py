@@ -7,13 +7,14 @@ from pathlib import Path
 
 import msgspec
 
+from handrail.cli.journals import open_journal, team_url
 from handrail.domain.wording import excerpt
 from handrail.journal.journal import FILE_NAME, Journal
 
 
 def existing_journal(home: Path) -> Journal | None:
     """For commands that must not make one."""
-    return Journal(home) if (home / FILE_NAME).exists() else None
+    return open_journal(home) if team_url() or (home / FILE_NAME).exists() else None
 
 
 def print_sessions(home: Path, as_json: bool) -> None:

@@ -48,13 +48,13 @@ def dry_run(file: _File = None) -> None:
     from contextlib import closing
 
     from handrail.domain.wording import excerpt
-    from handrail.journal.journal import Journal
+    from handrail.cli.journals import open_journal
     from handrail.review.dry_run import replay
 
     rules = _load(file)
     outcomes: Counter[str] = Counter()
     by_rule: Counter[tuple[str, str]] = Counter()
-    with closing(Journal(home_folder())) as journal:
+    with closing(open_journal(home_folder())) as journal:
         for summary in journal.summaries():
             for trial in replay(journal.records(summary.id), rules):
                 outcomes[trial.outcome] += 1

@@ -70,7 +70,12 @@ class Finish(_Command, frozen=True):
     succeeded: bool
 
 
+class HandOver(_Command, frozen=True):
+    to: str
+    note: str = ""
+
+
 Command = (
     Decide | RevokeGrant | Pause | Resume | Stop | TakeControl | ReturnControl | LoseControl
-    | Tell | Judge | Continue | KeepLonger | Finish
+    | Tell | Judge | Continue | KeepLonger | Finish | HandOver
 )  # fmt: skip

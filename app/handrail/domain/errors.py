@@ -39,3 +39,7 @@ class NotAllowed(HandrailError):
 
 class JournalError(HandrailError):
     """The record cannot be read or written."""
+
+
+class Unreachable(JournalError):
+    """The team's database does not answer."""

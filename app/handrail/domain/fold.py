@@ -123,7 +123,9 @@ def _of_step(session: Session, record: e.Record) -> Changes:
         case e.ConversationLost():
             return {"checkpoint": "", "step": None}
         case e.Proposed():
-            return {"proposal": event.proposal, "proposed_at": record.at, "withdrawn": None}
+            return {"proposal": event.proposal, "proposed_at": record.at, "withdrawn": None, "endorsed_by": ""}
+        case e.Endorsed():
+            return {"endorsed_by": event.by}
         case e.Decided():
             return _decided(session, event)
         case e.Withdrawn():

@@ -31,6 +31,14 @@ class Change(Value, frozen=True):
     boxes: tuple[Box, ...]
 
 
+class Signoff(Value, frozen=True):
+    """Who must approve, when a rule wants more than any one reviewer."""
+
+    rule: str
+    two_people: bool = False
+    not_starter: bool = False
+
+
 class Proposal(Value, frozen=True):
     """Actions waiting for a decision. Any change makes a new proposal with a new id."""
 
@@ -45,6 +53,7 @@ class Proposal(Value, frozen=True):
     why_again: str = ""  # set when these actions were approved before and did not run
     change: Change | None = None
     typed: tuple[TypedValue, ...] = ()  # on a high risk: the values typed since the last one
+    signoff: Signoff | None = None
 
     @property
     def high_risk(self) -> bool:

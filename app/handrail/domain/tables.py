@@ -7,7 +7,8 @@ from handrail.domain import events as e
 from handrail.domain.errors import NotAllowed
 
 LeaseState = Literal["none", "checking out", "ready", "released"]
-Control = Literal["agent", "paused", "fencing", "person"]
+# "colleague" is how a team's desk shows that the person is someone else. The fold never gives it.
+Control = Literal["agent", "paused", "fencing", "person", "colleague"]
 ProposalState = Literal["none", "pending", "decided", "running", "unknown"]
 
 State = TypeVar("State", bound=str)
@@ -31,6 +32,7 @@ CONTROL: Table[Control] = {
     e.ControlReturned: {"person": "agent"},
     e.ControlLost: {"fencing": "paused", "person": "paused"},
     e.Observed: {"agent": "agent", "paused": "paused"},
+    e.Endorsed: {"agent": "agent"},
     e.Decided: {"agent": "agent"},
     e.InputIntended: {"agent": "agent"},
 }
@@ -39,6 +41,7 @@ CONTROL: Table[Control] = {
 PROPOSAL: Table[ProposalState] = {
     e.Replied: {"none": "none"},
     e.Proposed: {"none": "pending"},
+    e.Endorsed: {"pending": "pending"},
     e.Decided: {"pending": "decided"},
     e.Withdrawn: {"decided": "none"},
     e.InputIntended: {"decided": "running"},

@@ -16,6 +16,8 @@ from handrail.engine.eyes import Eyes
 from handrail.engine.proposing import Proposer
 from handrail.engine.recorder import Recorder
 
+_MORE_APPROVERS = "A rule asks for other approvers than this had."
+
 
 class Gate:
     def __init__(
@@ -32,6 +34,9 @@ class Gate:
         recorder = self._recorder
         proposal = recorder.session.proposal
         assert proposal
+        if self._proposer.needs_more_approvers(proposal):
+            recorder.record(e.Withdrawn(_MORE_APPROVERS))
+            return
         screen = await self._eyes.now()
         if not all(isinstance(action, Look) for action in proposal.actions):
             assert recorder.session.step
@@ -70,9 +75,10 @@ class Gate:
         named = [target and (target.role, target.name) for target in (shown.target, found.target)]
         if found.risk == "high" and (shown.risk != "high" or (found.target and named[0] != named[1])):
             return found, "The next action turned out to be high risk."
-        standing = self._proposer.standing_decision(
-            replace(proposal, actions=(action,), assessments=(found,), place=place)
-        )
+        as_it_lands = replace(proposal, actions=(action,), assessments=(found,), place=place)
+        if self._proposer.needs_more_approvers(as_it_lands):
+            return found, _MORE_APPROVERS
+        standing = self._proposer.standing_decision(as_it_lands)
         if standing and isinstance(standing[0], Denial):
             return found, "A rule forbids the next action."
         decider = self._recorder.session.decider

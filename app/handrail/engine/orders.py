@@ -15,9 +15,7 @@ from handrail.domain.session import Session
 from handrail.review.grants import make_grant, offers
 
 
-def events_for(
-    command: c.Command, session: Session, by: str, now: float, *, team: bool
-) -> Iterator[e.Event]:
+def events_for(command: c.Command, session: Session, by: str, now: float, *, team: bool) -> Iterator[e.Event]:
     held = round(now - session.control_since)
     if team:
         _require_fair(command, session, by)
@@ -80,7 +78,12 @@ def _decision(command: c.Decide, session: Session, by: str, now: float) -> Itera
         raise NotAllowed("That grant is not on offer for this step.")
     proposed = proposal.actions if proposal else ()
     edited = not isinstance(decision, Denial) and decision.actions != proposed[: len(decision.actions)]
-    yield e.Decided(command.proposal, decision, Decider("person", by), command.shown_ms, edited)
+    decided = e.Decided(command.proposal, decision, Decider("person", by), command.shown_ms, edited)
+    if isinstance(decision, Approval) and lacks_second_approver(session):
+        require_fit(session, decided)
+        yield e.Endorsed(command.proposal, by, command.shown_ms)
+        return
+    yield decided
     if command.grant and proposal:
         grant = make_grant(command.grant, proposal, by, now, uuid.uuid4().hex)
         yield e.GrantMade(

@@ -13,8 +13,17 @@ from handrail.journal.journal import Journal
 
 class Recorder:
     def __init__(
-        self, journal: Journal, session: str, records: list[e.Record], clock: Callable[[], float]
+        self,
+        journal: Journal,
+        session: str,
+        records: list[e.Record],
+        clock: Callable[[], float],
+        *,
+        shared: bool = False,
     ) -> None:
+        self.shared = shared  # a team's journal: another worker may take the session over
+        self.unrecorded: list[e.Record] = []  # what the journal did not take
+        self.intent_seq = 0  # of the last intent that was journalled here
         self.journal = journal
         self.clock = clock
         self.session: Session = fold(session, records)
@@ -30,6 +39,20 @@ class Recorder:
     def may_act(self) -> bool:
         return self.session.may_act and not self.fault and not self.held
 
+    @property
+    def dropped(self) -> bool:
+        """A worker that cannot write may have lost the session, so it leaves the computer alone."""
+        return self.shared and bool(self.fault or self.held)
+
+    def require_mine(self) -> None:
+        """Before changing the computer in a way that no intent precedes."""
+        if self.shared and self.journal.records(self.session.id, after=self.session.seq):
+            raise JournalError("Another worker has taken this session over.")
+
+    def drop(self) -> None:
+        self.held = True
+        self.on_change()
+
     def record(self, event: e.Event) -> None:
         """It never yields to the event loop, so a check and the event that rests on it cannot be split."""
         if isinstance(event, e.Decided):
@@ -39,13 +62,22 @@ class Recorder:
         try:
             self.journal.append(moved, record)
         except JournalError as error:
+            if self.shared:
+                self.unrecorded.append(record)
             self.halt(error)
             raise
         self.session = moved
         self.secrets.learn(event)
         if isinstance(event, e.Replied):
             self._step_began = record.seq
+        elif isinstance(event, e.InputIntended):
+            self.intent_seq = record.seq
         self.on_change()
+
+    def note_recovery(self) -> None:
+        if (session := self.session).control in ("fencing", "person"):
+            self.record(e.ControlLost(round(session.idle_since - session.control_since)))
+        self.record(e.Recovered())
 
     def halt(self, error: JournalError) -> None:
         self.fault = f"{error} Nothing runs until it can be. Free some disk space, then retry."

@@ -87,12 +87,13 @@ class Runner:
         self.recorder.held = True
         self.recorder.record(event)
 
-    def obey(self, command: c.Command) -> None:
+    def obey(self, command: c.Command, by: str = "") -> None:
         recorder = self.recorder
         if isinstance(command, c.Continue) and recorder.fault:
             self._resume_writing()
             return
-        for event in events_for(command, recorder.session, self._parts.reviewer(), recorder.clock()):
+        by = by or self._parts.reviewer()
+        for event in events_for(command, recorder.session, by, recorder.clock(), team=recorder.shared):
             try:
                 recorder.record(event)
             except JournalError:
@@ -115,6 +116,8 @@ class Runner:
         keeping = asyncio.create_task(self.keeper.keep())
         try:
             while not self.recorder.session.closed or self.recorder.secrets.on_disk:
+                if self.recorder.dropped:
+                    break
                 self._wake.clear()
                 self._job = self._next_job()
                 if self._job is None:
@@ -188,6 +191,7 @@ class Runner:
         elif self._job not in (self._finish, self._give_back_unrecorded) and (
             session.outcome
             or self.recorder.fault
+            or self.recorder.dropped
             or session.control == "fencing"
             or self._job == self._watch
             or (self._job == self._act and self._approval_stale)
@@ -253,6 +257,7 @@ class Runner:
     async def _open(self) -> None:
         if url := self.recorder.session.spec.url:
             self._show("Opening the start page…")
+            self.recorder.require_mine()
             await self.keeper.computer.open(url)
         self.recorder.record(e.Opened())
 
@@ -295,6 +300,7 @@ class Runner:
             self.recorder.record(e.HandedOn(heir, await self._close_agent()))
         else:
             self._show("Giving the computer back…")
+            self.recorder.require_mine()
             await self.keeper.give_back()
             self.recorder.record(e.CheckedIn(await self._close_agent()))
 

@@ -25,7 +25,7 @@ from handrail.engine.runner import Runner
 from handrail.journal.journal import Journal, Summary
 from handrail.journal.verify import verify_session
 
-_CLOSED_SHOWN = 200
+CLOSED_SHOWN = 200
 
 
 class Supervisor:
@@ -55,19 +55,14 @@ class Supervisor:
             except HandrailError as error:
                 self._damaged[summary.id] = f"It cannot be restored. {error}"
                 continue
-            session = recorder.session
             with contextlib.suppress(JournalError):
-                if session.control in ("fencing", "person"):
-                    recorder.record(e.ControlLost(round(session.idle_since - session.control_since)))
-                recorder.record(e.Recovered())
+                recorder.note_recovery()
             self._launch(recorder)
 
     async def watch(self, listener: Callable[[Snapshot], None]) -> None:
-        for summary in self._journal.summaries(_CLOSED_SHOWN):
+        for summary in self._journal.summaries(CLOSED_SHOWN):
             runner = self._runners.get(summary.id)
-            listener(
-                runner.snapshot if runner else Snapshot(_outline(summary, self._damaged.get(summary.id)))
-            )
+            listener(runner.snapshot if runner else Snapshot(outline(summary, self._damaged.get(summary.id))))
         self._listeners.append(listener)
 
     async def start(self, spec: SessionSpec, files: Sequence[bytes] = ()) -> str:
@@ -184,7 +179,7 @@ class Supervisor:
         self._published.set()
 
 
-def _outline(summary: Summary, damage: str | None) -> Session:
+def outline(summary: Summary, damage: str | None = None) -> Session:
     return Session(
         id=summary.id,
         spec=SessionSpec(summary.task, summary.computer),

@@ -24,6 +24,9 @@ class EngineThread:
     async def __call__(self, work: Coroutine[Any, Any, T]) -> T:
         return await asyncio.wrap_future(asyncio.run_coroutine_threadsafe(work, self._loop))
 
+    def soon(self, work: Callable[[], object]) -> None:
+        self._loop.call_soon_threadsafe(work)
+
     def close(self, last_work: Coroutine[Any, Any, object]) -> None:
         """Blocks, since the window's loop has ended by now."""
         try:

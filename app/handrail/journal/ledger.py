@@ -9,6 +9,7 @@ import sqlalchemy as sa
 
 from handrail.domain.errors import JournalError
 from handrail.journal import chain
+from handrail.journal.database import take_turns
 from handrail.journal.schema import ledger
 from handrail.journal.signing import Signer
 
@@ -24,7 +25,8 @@ def last(connection: sa.Connection) -> Head:
 
 
 def add(connection: sa.Connection, signer: Signer, session: str, length: int, head: str) -> Head:
-    """Only inside `Database.writing`, which lets one writer in at a time."""
+    """Only inside `Database.writing`."""
+    take_turns(connection)
     seq, previous = last(connection)
     place = {"v": chain.VERSION, "seq": seq + 1, "prev": previous}
     body = chain.canonical(place | {"session": session, "length": length, "head": head})

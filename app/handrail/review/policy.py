@@ -4,10 +4,28 @@ from collections.abc import Iterator, Sequence
 
 from handrail.domain import actions as a
 from handrail.domain.assessment import Assessment, Grant
-from handrail.domain.proposal import Approval, Decider, Decision, Denial, Proposal
+from handrail.domain.proposal import Approval, Decider, Decision, Denial, Proposal, Signoff
 from handrail.domain.wording import grant_name
 from handrail.review.grants import covers, may_pass_unasked
 from handrail.review.rules import Rules
+
+
+def signoff_for(proposal: Proposal, rules: Rules) -> Signoff | None:
+    """A rule that may apply, because the app or site is unknown, counts."""
+    steps = list(zip(proposal.actions, proposal.assessments, strict=True))
+    strict = [
+        rule
+        for rule in rules.rules
+        if (rule.two_people or rule.not_starter)
+        and any(rule.matches(*step, proposal.place) is not False for step in steps)
+    ]
+    if not strict:
+        return None
+    return Signoff(
+        "; ".join(rule.name for rule in strict),
+        any(rule.two_people for rule in strict),
+        any(rule.not_starter for rule in strict),
+    )
 
 
 def decide(

@@ -28,6 +28,8 @@ class Rule(Value, frozen=True):
     apps: tuple[str, ...] = ()
     sites: tuple[str, ...] = ()
     risks: tuple[str, ...] = ()
+    two_people: bool = False
+    not_starter: bool = False
 
     def matches(self, action: a.Action, found: Assessment, place: Place) -> bool | None:
         """None if it depends on an app or site that is unknown."""
@@ -85,7 +87,7 @@ def parse_rules(text: str) -> Rules:
 
 def _parse_rule(table: dict[str, object]) -> Rule:
     for key in table:
-        _require_one_of(key, ("name", "decision", "reason", *_CONDITIONS), "a setting")
+        _require_one_of(key, ("name", "decision", "reason", "approvers", "not_starter", *_CONDITIONS), "a setting")
     name, decision, reason = (_text(table, key) for key in ("name", "decision", "reason"))
     if not name:
         raise HandrailError("it needs a name, which the record gives for each decision that it makes.")
@@ -100,15 +102,27 @@ def _parse_rule(table: dict[str, object]) -> Rule:
         tuple(places.app_name(app).casefold() for app in apps),
         tuple(map(_site, sites)),
         tuple(_require_one_of(risk, get_args(Risk), "a risk") for risk in risks),
+        *_signoff(table),
     )
     if any("*" in app for app in apps):
         raise HandrailError("write an app's name in full, without “*”.")
+    if (rule.two_people or rule.not_starter) and rule.decision != "ask":
+        raise HandrailError('approvers and not_starter belong in a rule with decision = "ask".')
     if rule.decision == "allow":
         if "high" in risks or "function" in actions:
             raise HandrailError("no rule can allow a high risk or a function; a person decides those.")
         if not (actions or apps or sites or risks):
             raise HandrailError("a rule that allows must name an action, app, site or risk.")
     return rule
+
+
+def _signoff(table: dict[str, object]) -> tuple[bool, bool]:
+    approvers, not_starter = table.get("approvers", 1), table.get("not_starter", False)
+    if type(approvers) is not int or approvers not in (1, 2):
+        raise HandrailError("approvers must be 1 or 2, without quotes.")
+    if not isinstance(not_starter, bool):
+        raise HandrailError("not_starter must be true or false, without quotes.")
+    return approvers == 2, not_starter
 
 
 def _text(table: dict[str, object], key: str) -> str:
