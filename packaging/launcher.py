@@ -1,10 +1,15 @@
 """The frozen program's first lines."""
 
+import builtins
 import ctypes
 import os
 import sys
 
 from handrail.__main__ import main
+
+# PyInstaller has loaded PySide6 already, whose import hook reads every later module's source in search of
+# a feature that Handrail does not use.
+builtins.__import__ = getattr(builtins, "__orig_import__", builtins.__import__)
 
 if sys.platform == "linux":
     # PyInstaller points this at the bundle, whose Qt would break a browser or file manager started from here.

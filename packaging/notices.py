@@ -1,6 +1,5 @@
 """The licence notices of all that an installer holds. It runs in the Python that is being frozen."""
 
-import json
 import re
 import sys
 import sysconfig
@@ -24,6 +23,9 @@ the installed program. You may replace them with your own builds, and may revers
 to debug such a change. Their source code, with that of the Chromium in Qt WebEngine and its
 licences, is at https://download.qt.io/official_releases/. The source code of each other package is
 published with it, under the name and version given here.
+
+The notices of the third-party code inside Qt are at https://doc.qt.io/qt-6/licenses-used-in-qt.html,
+and Chromium's at https://doc.qt.io/qt-6/qtwebengine-licensing.html.
 """
 
 
@@ -31,23 +33,12 @@ def _section(title: str, *texts: str) -> str:
     return "\n".join(("=" * 100, title, "=" * 100, *(text.strip() + "\n" for text in texts)))
 
 
-def _parts(bill: str) -> str:
-    """Qt's wheels hold no licence texts, but a bill of materials that lists what is compiled into them."""
-    lines = {
-        f"{part['name']}: {part.get('licenseConcluded', '')}\n{part.get('copyrightText', '')}"
-        for part in json.loads(bill)["packages"]
-    }
-    return "\n\n".join(sorted(line.replace("NOASSERTION", "").strip() for line in lines))
-
-
 def _texts(package: metadata.Distribution) -> Iterator[str]:
     about = package.metadata
     named = [line.split(" :: ")[-1] for line in about.get_all("Classifier", []) if line.startswith("License")]
     yield "Licence: " + (about.get("License-Expression") or ", ".join(named) or about.get("License", "below"))
     for file in package.files or ():
-        if file.name.endswith(".spdx.json"):
-            yield _parts(file.read_text(encoding="utf-8"))
-        elif _LICENCE_FILE.match(file.as_posix()):
+        if _LICENCE_FILE.match(file.as_posix()):
             yield Path(str(file.locate())).read_text(encoding="utf-8", errors="replace")
 
 

@@ -9,7 +9,7 @@ Entry = tuple[str, str, str]
 
 UNUSED_MODULES = [
     *("tkinter", "turtle", "turtledemo", "idlelib", "antigravity", "this", "pydoc_data", "ensurepip", "venv"),
-    *("readline", "curses", "dbm", "nis", "crypt", "lib2to3"),
+    *("readline", "curses", "dbm", "shelve", "nis", "crypt", "lib2to3"),
     *("setuptools", "PyInstaller", "pygments", "rich"),
     *("numpy.f2py", "numpy.testing", "numpy.random", "numpy.fft", "numpy.polynomial"),
     *(f"PIL.{name}" for name in ("_avif", "_webp", "_imagingft", "_imagingcms", "_imagingtk", "ImageQt")),
