@@ -48,7 +48,7 @@ class SearchPage(QWidget):
         super().__init__()
         self._archive = archive
         self._listed = Query()
-        self._searching, self._offering, self._measuring = Work(), Work(), Work()
+        self._searching, self._paging, self._offering, self._measuring = (Work() for _ in range(4))
         self._text = QLineEdit(placeholderText="Search tasks, messages, actions…", clearButtonEnabled=True)
         self._text.setObjectName("searchText")
         self._text.setAccessibleName("Search")
@@ -113,9 +113,10 @@ class SearchPage(QWidget):
         bar = row(title, self._count, None, self._replay, self._export, self._verify, spacing=10)
         filters = row(self._text, self._period, *self._choices)
         filters.setStretch(0, 1)
-        progress = row(self._searching, self._offering, self._measuring)
-        for quiet in (self._offering, self._measuring):
+        progress = row(self._searching, spacing=0)
+        for quiet in (self._paging, self._offering, self._measuring):  # one bar is enough to show
             quiet.setFixedWidth(0)
+            progress.addWidget(quiet)
         layout = column(bar, filters, progress, self._pages, self._space, spacing=6)
         layout.setStretchFactor(self._pages, 1)
         self.setLayout(layout)
@@ -158,6 +159,7 @@ class SearchPage(QWidget):
         at, scrolled = self._table.currentIndex(), self._table.verticalScrollBar().value()
         current = self._results.sessions[at.row()].id if again and at.isValid() else ""
         self._listed = query
+        self._paging.cancel()
         self._results.start_over(pages[0])
         for page in pages[1:]:
             self._results.extend(page)
@@ -175,10 +177,11 @@ class SearchPage(QWidget):
 
         bar = self._table.verticalScrollBar()
         # Qt also asks whenever it lays the rows out, which would read every page in turn.
-        if not self._searching.busy and bar.value() == bar.maximum() > 0:
-            self._searching.run(read(), self._failed)
+        if not self._paging.busy and bar.value() == bar.maximum() > 0:
+            self._paging.run(read(), self._failed)
 
     def _failed(self, problem: str) -> None:
+        self._paging.cancel()
         self._results.start_over(Page((), 0))
         self._show_count("That search did not work", problem)
 
