@@ -30,6 +30,7 @@ SCREENSHOT = {"type": "screenshot"}
 WAIT = {"type": "wait"}
 TOKENS_PER_REPLY = 120
 _CALLS = ("computer_call", "function_call")
+_IMAGES = ("https://", "data:image/png;base64,iVBORw0KGg", "data:image/jpeg;base64,/9j/")
 _OUTPUTS = ("computer_call_output", "function_call_output")
 
 
@@ -149,6 +150,10 @@ class Request:
     def images(self):
         shown = [part for part in self._user_parts() if part["type"] == "input_image"]
         return shown + [item["output"] for item in self.items("computer_call_output")]
+
+    @property
+    def documents(self):
+        return [part for part in self._user_parts() if part["type"] == "input_file"]
 
     @property
     def pngs(self):
@@ -283,9 +288,13 @@ class ResponsesServer:
             raise Refused(f"No tool output found for call {waiting[0][1]}.", param="input")
         for image in request.images:
             address = image.get("image_url") or ""
-            known = address.startswith(("data:image/png;base64,iVBORw0KGg", "https://"))
+            known = address.startswith(_IMAGES)
             if not known and image.get("file_id") not in self.files:
                 raise Refused("The image is not valid.")
+        for document in request.documents:
+            named = document.get("filename", "").endswith(".pdf")
+            if not (named and document.get("file_data", "").startswith("data:application/pdf;base64,JVBER")):
+                raise Refused("A file needs a name that ends in .pdf, and a PDF as a data URL.")
 
     def _validate_checks(self, output):
         acknowledged = output.get("acknowledged_safety_checks")

@@ -29,7 +29,7 @@ def plain_png(colour):
     return png.getvalue()
 
 
-def pending(*steps, task="Pay invoice 42", says="", session="s1", **fields):
+def pending(*steps, task="Pay invoice 42", says="", session="s1", row=None, **fields):
     """Each step is an action, or an action and its assessment."""
     pairs = [step if isinstance(step, tuple) else (step, Assessment()) for step in steps or [(CLICK, SAFE)]]
     actions, assessments = zip(*pairs, strict=True)
@@ -37,7 +37,9 @@ def pending(*steps, task="Pay invoice 42", says="", session="s1", **fields):
         f"p{next(_ids)}", 4, 0, actions, assessments, **{"frame": FRAME, "place": PLACE, **fields}
     )
     step = Step(4, 0, text=says)
-    return Session(session, SessionSpec(task), 0, step=step, proposal_state="pending", proposal=proposal)
+    return Session(
+        session, SessionSpec(task, row=row), 0, step=step, proposal_state="pending", proposal=proposal
+    )
 
 
 class NotingDesk:
@@ -46,11 +48,15 @@ class NotingDesk:
     def __init__(self):
         self.sent = []
         self.refusal = None
+        self.files = {}
 
     async def send(self, command):
         if self.refusal:
             raise self.refusal
         self.sent.append(command)
+
+    async def file(self, session, key):
+        return self.files[key]
 
     async def png(self, session, frame_hash):
         return plain_png(frame_hash)

@@ -38,7 +38,7 @@ class Conversation:
         self._preview = profile.provider == "foundry-preview"
         self._checkpoints = Checkpoints(store)
         self._screenshots = Screenshots(profile, store, provider.sdk)
-        self._wire = Wire(self._screenshots, preview=self._preview)
+        self._wire = Wire(self._screenshots, store, preview=self._preview)
         self._live: tuple[Workflow, WorkflowCheckpoint] | None = None
         provider.client.function_invocation_configuration["enabled"] = False
 

@@ -5,6 +5,7 @@ from typing import Any
 
 from agent_framework import InMemoryHistoryProvider, Message
 
+from handrail.agent.attachments import is_attachment
 from handrail.agent.messages import carried
 
 REPLIES_KEPT = 20
@@ -34,7 +35,7 @@ def trimmed(history: list[Message]) -> list[Message]:
     if recent == starts:
         return history
     task, *said = (
-        Message("user", [message.text])
+        Message("user", [message.text, *filter(is_attachment, message.contents)])
         for old in history[: recent[0]]
         for message in (old, *carried(old))
         if message.role == "user" and message.text not in ("", _GAP)

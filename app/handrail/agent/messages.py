@@ -3,6 +3,7 @@
 import msgspec
 from agent_framework import Content, Message
 
+from handrail.agent import attachments
 from handrail.agent.text import whole
 from handrail.domain.errors import HandrailError
 from handrail.domain.ports import CallResult, Turn
@@ -39,7 +40,9 @@ def _notes(turn: Turn) -> list[str]:
 
 
 def prompt(turn: Turn) -> list[Message]:
-    return _from_user(_notes(turn) or ["Go on."], _reference(turn.frame) if turn.frame else None)
+    messages = _from_user(_notes(turn) or ["Go on."], _reference(turn.frame) if turn.frame else None)
+    messages[0].contents[1:1] = map(attachments.reference, turn.attachments)
+    return messages
 
 
 def answers(turn: Turn) -> dict[str, Content]:

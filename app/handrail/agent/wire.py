@@ -1,14 +1,17 @@
 """The last stop before the provider: frames are filled in, and the reply is read as it streams."""
 
+import asyncio
 import copy
 from collections.abc import Awaitable, Callable
 from typing import Any
 
 from agent_framework import ChatContext, ChatMiddleware, Content, Message
 
+from handrail.agent.attachments import filled_in, is_attachment
 from handrail.agent.messages import carried, frame_of
 from handrail.agent.reading import Reading
 from handrail.agent.screenshots import FRAMES_SHOWN, Screenshots, left_out
+from handrail.domain.ports import AgentStore
 
 
 class Wire(ChatMiddleware):
@@ -17,7 +20,8 @@ class Wire(ChatMiddleware):
     options: dict[str, Any]
     reading: Reading
 
-    def __init__(self, screenshots: Screenshots, *, preview: bool) -> None:
+    def __init__(self, screenshots: Screenshots, store: AgentStore, *, preview: bool) -> None:
+        self._store = store
         self._screenshots = screenshots
         self._preview = preview
 
@@ -37,6 +41,8 @@ class Wire(ChatMiddleware):
         if content.type == "computer_tool_call" and not self._preview:
             content = copy.copy(content)
             content.pending_safety_checks = None  # only the preview tool takes them back
+        elif is_attachment(content):
+            return await asyncio.to_thread(filled_in, content, self._store)
         elif frame := frame_of(content):
             image = await self._screenshots.content(frame) if id(message) in shown else left_out()
             if content.screenshot is None:

@@ -3,15 +3,18 @@
 import asyncio
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Collection, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from datetime import date
 from pathlib import Path
 from typing import TypeVar
 
+from handrail.cli.lists import export_results
 from handrail.domain.archive import Filters, Oversight, Page, Progress, Query, Storage, Verdict
+from handrail.domain.rows import Entry, PastRun
 from handrail.journal import bundle, decisions, erasure, oversight, search, upkeep, verdicts
 from handrail.journal.journal import Journal
+from handrail.journal.rows import past_runs
 from handrail.settings.store import SettingsStore
 
 Result = TypeVar("Result")
@@ -60,6 +63,12 @@ class JournalArchive:
             return decisions.export_decisions(self._journal, chosen, path, report)
 
         return await self._run(export, progress)
+
+    async def past_runs(self, keys: Collection[str]) -> list[PastRun]:
+        return await self._run(lambda _: past_runs(self._journal, keys))
+
+    async def export_results(self, rows: Sequence[Entry] | str, path: Path) -> int:
+        return await self._run(lambda _: export_results(self._journal, rows, path))
 
     async def verify(self, bundle: Path | None, progress: Progress) -> Verdict:
         if bundle:

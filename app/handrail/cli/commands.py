@@ -1,12 +1,15 @@
 """The command line. Each command imports what it needs when it runs, so that all of them start quickly."""
 
 import sys
+from pathlib import Path
 from typing import Annotated, Literal
 
 import typer
 
-from handrail.cli import assess, doctor, evidence, pools, rules, self_test
+from handrail.cli import assess, doctor, evidence, lists, pools, rules, self_test, team, worker
+from handrail.cli.journals import team_url
 from handrail.domain.errors import HandrailError
+from handrail.domain.limits import MOST_AT_ONCE
 from handrail.settings.home import home_folder
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
@@ -42,22 +45,54 @@ def practice(
 
 @app.command()
 def run(
-    task: Annotated[str, typer.Argument(help="What the agent should do.")],
+    task: Annotated[str, typer.Argument(help="What the agent should do.")] = "",
     computer: Annotated[
         Literal["local", "w365"] | None, typer.Option(help="By default w365 if it is set up, else local.")
     ] = None,
     url: Annotated[str, typer.Option(help="The page to start on.")] = "",
     agent: Annotated[str, typer.Option(help="An agent profile from the settings.")] = "",
+    tasks: Annotated[
+        Path | None, typer.Option(help="A task list: CSV with a task column, or one task a line.")
+    ] = None,
+    at_once: Annotated[int, typer.Option(min=1, max=MOST_AT_ONCE, help="How many rows run at once.")] = 1,
+    share_computer: Annotated[
+        bool, typer.Option("--share-computer", help="Pass each computer, still signed in, to the next row.")
+    ] = False,
+    again: Annotated[bool, typer.Option("--again", help="Also run rows that have succeeded before.")] = False,
+    check: Annotated[
+        bool, typer.Option("--check", help="Show how the list is read, and start nothing.")
+    ] = False,
 ) -> None:
-    """Start a session in the window, opening one if none is open."""
+    """Start a session, or one for each row of a list, in the window, opening one if none is open."""
     from handrail.cli.accounts import Accounts
     from handrail.cli.desktop import open_window
     from handrail.domain.spec import SessionSpec
+    from handrail.domain.urls import start_url
+    from handrail.lists.orders import Order
     from handrail.settings.store import SettingsStore
 
     store = SettingsStore(home_folder())
     spec = SessionSpec(task, computer or ("w365" if store.has_tenant() else "local"), url, profile=agent)
-    raise typer.Exit(open_window(store.home, Accounts(store).ready_spec(spec.checked())))
+
+    def ready(spec: SessionSpec) -> SessionSpec:
+        # In a team, the worker has the model's key and says what is missing.
+        return spec if team_url() else Accounts(store).ready_spec(spec)
+
+    if tasks is None:
+        if at_once > 1 or share_computer or again or check:
+            raise HandrailError("--at-once, --share-computer, --again and --check go with --tasks FILE.")
+        raise typer.Exit(open_window(store.home, ready(spec.checked())))
+    if task:
+        raise HandrailError("Give a task or --tasks FILE, not both.")
+    from handrail.lists.reading import read_list
+
+    sheet, spec = read_list(tasks), SessionSpec("", spec.computer, start_url(url), profile=agent)
+    if check:
+        lists.check_list(store.home, Order(sheet, spec, again=again))
+    else:
+        raise typer.Exit(
+            lists.run_list(store.home, Order(sheet, ready(spec), at_once, share_computer, again))
+        )
 
 
 @app.command()
@@ -68,6 +103,7 @@ def sessions(as_json: Annotated[bool, typer.Option("--json", help="Print a JSON 
     print_sessions(home_folder(), as_json)
 
 
+app.command()(lists.results)
 app.command()(evidence.export)
 app.command()(evidence.verify)
 app.command()(evidence.erase)
@@ -75,6 +111,8 @@ app.command()(evidence.key)
 app.command()(assess.assess)
 app.command()(doctor.doctor)
 app.command()(self_test.self_test)
+app.command()(worker.worker)
+app.add_typer(team.app, name="team")
 app.add_typer(pools.app, name="pools")
 app.add_typer(rules.app, name="rules")
 

@@ -7,24 +7,27 @@ from contextlib import ExitStack
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from handrail.cli.instance import Instance
-from handrail.domain.spec import SessionSpec
+from handrail.cli.instance import Instance, Work
+from handrail.cli.journals import require_team, team_url
+from handrail.lists.orders import Order
 from handrail.ui.app import run_window
 
 if TYPE_CHECKING:
+    from handrail.domain.desk import Desk
     from handrail.ui.services import Services
 
 
-def open_window(
-    home: Path, spec: SessionSpec | None = None, on_start: Callable[[str], None] | None = None
-) -> int:
+def open_window(home: Path, spec: Work = None, on_start: Callable[[str], None] | None = None) -> int:
     """Start `spec` in the window, which is opened unless it is open already. Returns the exit status.
 
     If this process opens the window, `on_start` gets the id of that one session, on the window's loop.
     """
     instance = Instance(home)
     if (session := instance.own_or_hand_over(spec)) is not None:
-        print(f"Started session {session} in the open window." if spec else "Handrail is already open.")
+        if isinstance(spec, Order):
+            print("The open window has the list.")
+        else:
+            print(f"Started session {session} in the open window." if spec else "Handrail is already open.")
         return 0
     with ExitStack() as at_exit:
         at_exit.callback(instance.release)
@@ -34,32 +37,54 @@ def open_window(
 async def _connect(
     home: Path,
     instance: Instance,
-    first: SessionSpec | None,
+    first: Work,
     on_start: Callable[[str], None] | None,
     at_exit: ExitStack,
 ) -> "Services":
     # These imports take long enough to freeze the window.
-    await asyncio.to_thread(importlib.import_module, "handrail.cli.wiring")
+    url = team_url() and require_team()
+    for module in ("team_window" if url else "wiring", "archive"):
+        await asyncio.to_thread(importlib.import_module, f"handrail.cli.{module}")
     from handrail.cli.admin import Administration
+    from handrail.cli.archive import JournalArchive
     from handrail.cli.logs import start_logging
-    from handrail.cli.wiring import Engine
     from handrail.engine.thread import EngineThread, ThreadDesk
     from handrail.ui.services import Services
 
     start_logging(home)
-    engine = await asyncio.to_thread(Engine, home)
-    on_engine = EngineThread()
-    at_exit.callback(lambda: on_engine.close(engine.close()))
-    await on_engine(engine.supervisor.recover())
+    behind: Desk
+    if url:
+        from handrail.cli.team_window import Seat, ThreadTeam
 
-    window_loop, started = asyncio.get_running_loop(), asyncio.Queue[str]()
+        seat = await asyncio.to_thread(Seat, home, url)
+        on_engine = EngineThread()
+        at_exit.callback(lambda: on_engine.close(seat.close()))
+        await on_engine(seat.desk.open())
+        behind, accounts, team = seat.desk, seat.accounts, ThreadTeam(seat.desk, on_engine)
+        archive = JournalArchive(seat.journal, accounts.store, lambda: seat.desk.me)
+    else:
+        from handrail.cli.wiring import Engine
 
-    async def start(spec: SessionSpec | None) -> str:
-        session = await engine.supervisor.start(spec) if spec else ""
+        engine = await asyncio.to_thread(Engine, home)
+        on_engine = EngineThread()
+        at_exit.callback(lambda: on_engine.close(engine.close()))
+        await on_engine(engine.supervisor.recover())
+        behind, accounts, team = engine.supervisor, engine.accounts, None
+        archive = JournalArchive(engine.journal, accounts.store, engine.equipment.reviewer)
+
+    window_loop, started = asyncio.get_running_loop(), asyncio.Queue[str | Order]()
+
+    async def start(spec: Work) -> str:
+        if isinstance(spec, Order):  # the window starts its rows, since it may have to ask about some
+            if not team:
+                await asyncio.to_thread(accounts.ready_spec, spec.common)
+            window_loop.call_soon_threadsafe(started.put_nowait, spec)
+            return ""
+        session = await behind.start(spec) if spec else ""
         window_loop.call_soon_threadsafe(started.put_nowait, session)
         return session
 
-    async def requests() -> AsyncIterator[str]:
+    async def requests() -> AsyncIterator[str | Order]:
         while True:
             yield await started.get()
 
@@ -68,5 +93,5 @@ async def _connect(
         if on_start:
             on_start(session)
     await on_engine(instance.serve(start))
-    desk = ThreadDesk(engine.supervisor, on_engine)
-    return Services(desk, Administration(engine.accounts, on_engine), requests())
+    desk = ThreadDesk(behind, on_engine)
+    return Services(desk, Administration(accounts, on_engine), requests(), archive, team=team)

@@ -15,10 +15,14 @@ import msgspec
 from handrail.domain.errors import HandrailError
 from handrail.domain.spec import SessionSpec
 from handrail.domain.value import Value
+from handrail.lists.orders import Order
 
 _ADDRESS_FILE = "instance.json"
 _PATIENCE_SECONDS = 60
-_LONGEST_REQUEST = 2**20
+_LONGEST_REQUEST = 128 * 2**20  # a task list, with its headings repeated in each row
+
+
+Work = SessionSpec | Order | None
 
 
 class _Address(Value, frozen=True):
@@ -28,7 +32,8 @@ class _Address(Value, frozen=True):
 
 class _Request(Value, frozen=True):
     secret: str
-    spec: SessionSpec | None
+    spec: SessionSpec | None = None
+    order: Order | None = None
 
 
 class _Answer(Value, frozen=True):
@@ -41,13 +46,13 @@ class Instance:
         self._address_file = home / _ADDRESS_FILE
         self._lock = filelock.FileLock(home / "instance.lock", mode=0o600)
 
-    def own_or_hand_over(self, spec: SessionSpec | None) -> str | None:
-        """None if this process now owns the folder. Otherwise the id of the session that the owner started."""
+    def own_or_hand_over(self, work: Work) -> str | None:
+        """None if this process now owns the folder. Otherwise the id of any session started."""
         deadline = time.monotonic() + _PATIENCE_SECONDS
         while not self._own():
             # The owner may still be starting, or already quitting.
             with contextlib.suppress(FileNotFoundError, ConnectionRefusedError, msgspec.DecodeError):
-                return _ask(msgspec.json.decode(self._address_file.read_bytes(), type=_Address), spec)
+                return _ask(msgspec.json.decode(self._address_file.read_bytes(), type=_Address), work)
             if time.monotonic() > deadline:
                 raise HandrailError("Another Handrail is using this home folder, and it does not answer.")
             time.sleep(0.1)
@@ -65,7 +70,7 @@ class Instance:
             raise HandrailError(f"The home folder {folder} cannot be used: {error.strerror}.") from None
         return True
 
-    async def serve(self, start: Callable[[SessionSpec | None], Awaitable[str]]) -> asyncio.Server:
+    async def serve(self, start: Callable[[Work], Awaitable[str]]) -> asyncio.Server:
         secret = secrets.token_urlsafe(32)
 
         async def answer(reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
@@ -73,7 +78,7 @@ class Instance:
                 request = msgspec.json.decode(await asyncio.wait_for(reader.readline(), 10), type=_Request)
                 if hmac.compare_digest(request.secret.encode(), secret.encode()):
                     try:
-                        reply = _Answer(await start(request.spec))
+                        reply = _Answer(await start(request.order or request.spec))
                     except HandrailError as error:
                         reply = _Answer(error=str(error))
                     writer.write(msgspec.json.encode(reply) + b"\n")
@@ -91,10 +96,13 @@ class Instance:
         self._lock.release()
 
 
-def _ask(address: _Address, spec: SessionSpec | None) -> str:
+def _ask(address: _Address, work: Work) -> str:
+    request = (
+        _Request(address.secret, order=work) if isinstance(work, Order) else _Request(address.secret, work)
+    )
     with socket.create_connection(("127.0.0.1", address.port), _PATIENCE_SECONDS) as connection:
         try:
-            connection.sendall(msgspec.json.encode(_Request(address.secret, spec)) + b"\n")
+            connection.sendall(msgspec.json.encode(request) + b"\n")
             answer = msgspec.json.decode(connection.makefile("rb").readline(), type=_Answer)
         except (OSError, ValueError):
             # Asking again could start the task twice.

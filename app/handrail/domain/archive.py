@@ -1,11 +1,12 @@
 """The record of past work, as History, Oversight and the storage controls use it."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection, Sequence
 from datetime import date
 from pathlib import Path
 from typing import Protocol
 
 from handrail.domain.assessment import Risk
+from handrail.domain.rows import Entry, PastRun
 from handrail.domain.spec import ComputerKind
 from handrail.domain.value import Value
 
@@ -121,6 +122,12 @@ class Archive(Protocol):
 
     async def export_decisions(self, sessions: str | Query, path: Path, progress: Progress) -> int:
         """Of one session, or of all that match, as .csv or .jsonl by the name. Returns how many."""
+
+    async def past_runs(self, keys: Collection[str]) -> list[PastRun]:
+        """The sessions of the rows with these keys, oldest first."""
+
+    async def export_results(self, rows: Sequence[Entry] | str, path: Path) -> int:
+        """Of these rows, or of those started under this task list id, as .csv. Returns how many."""
 
     async def verify(self, bundle: Path | None, progress: Progress) -> Verdict:
         """With no bundle, the whole journal."""

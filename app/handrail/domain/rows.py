@@ -1,6 +1,10 @@
 """A session's place in a task list."""
 
+from typing import Literal
+
 from handrail.domain.value import Value
+
+Standing = Literal["untouched", "sent input", "succeeded", "open"]
 
 
 class Attachment(Value, frozen=True):
@@ -14,6 +18,7 @@ class TaskList(Value, frozen=True):
     name: str
     at_once: int = 1
     share_computer: bool = False  # a finished row hands its computer, still signed in, to the next
+    imported_at: float = 0
 
 
 class Row(Value, frozen=True):
@@ -22,3 +27,20 @@ class Row(Value, frozen=True):
     key: str  # the same whenever this row is imported again
     details: tuple[tuple[str, str], ...] = ()  # the other columns, by heading
     attachments: tuple[Attachment, ...] = ()
+
+
+class Entry(Value, frozen=True):
+    """A row as its file has it."""
+
+    line: int
+    key: str
+    task: str
+    url: str = ""
+    details: tuple[tuple[str, str], ...] = ()
+    attachments: tuple[Attachment, ...] = ()
+
+
+class PastRun(Value, frozen=True):
+    key: str
+    session: str
+    standing: Standing

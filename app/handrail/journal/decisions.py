@@ -114,13 +114,17 @@ def spreadsheet_cell(value: object) -> object:
 
 
 def write_csv(rows: Iterable[DecisionRow], path: Path) -> int:
+    return write_table(DecisionRow.__struct_fields__, map(msgspec.structs.astuple, rows), path)
+
+
+def write_table(headings: Iterable[str], rows: Iterable[Iterable[object]], path: Path) -> int:
     count = 0
     # Excel reads the file as UTF-8 only if it begins with a byte order mark.
     with path.open("w", encoding="utf-8-sig", newline="") as file:
         table = csv.writer(file, quoting=csv.QUOTE_NONNUMERIC)
-        table.writerow(DecisionRow.__struct_fields__)
+        table.writerow(map(spreadsheet_cell, headings))
         for row in rows:
-            table.writerow(map(spreadsheet_cell, msgspec.structs.astuple(row)))
+            table.writerow(map(spreadsheet_cell, row))
             count += 1
     return count
 

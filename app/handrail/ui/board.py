@@ -7,11 +7,16 @@ from handrail.domain.session import Session
 
 
 def waits(session: Session) -> bool:
-    return session.need is not None or giving_back(session)
+    return (session.need is not None and not session.left_to_others) or giving_back(session)
 
 
 def giving_back(session: Session) -> bool:
     return session.warned_at is not None and session.outcome is None
+
+
+def queued(session: Session) -> bool:
+    """A row of a list that has not begun, paused or not."""
+    return session.spec.row is not None and session.lease_state == "none" and session.outcome is None
 
 
 def in_control(session: Session) -> bool:

@@ -6,12 +6,12 @@ from msgspec.structs import replace
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QCheckBox, QComboBox, QDialog, QFormLayout, QLayout, QLineEdit, QWidget
 
-from handrail.domain.desk import Desk
 from handrail.domain.errors import HandrailError
 from handrail.domain.spec import SessionSpec
 from handrail.domain.urls import start_url
 from handrail.ui.admin.pool_picker import PoolPicker
-from handrail.ui.admin.protocol import Admin
+from handrail.ui.lists.picker import ListPicker
+from handrail.ui.services import Services
 from handrail.ui.text_box import TextBox
 from handrail.ui.widgets import Label, button, column, frame, row, spawn
 
@@ -33,19 +33,22 @@ class NewSessionDialog(QDialog):
     """It is kept between uses, so that closing it loses nothing that was typed."""
 
     started = Signal(str)
+    list_chosen = Signal(object)
     settings_requested = Signal()
 
-    def __init__(self, desk: Desk, admin: Admin, parent: QWidget) -> None:
+    def __init__(self, services: Services, parent: QWidget) -> None:
         super().__init__(parent)
+        self._on_worker = services.team is not None
         self.setObjectName("newSessionDialog")
         self.setWindowTitle("New session")
-        self._desk, self._admin, self._store = desk, admin, admin.settings
+        self._desk, self._admin, self._store = services.desk, services.admin, services.admin.settings
         self._had_tenant: bool | None = None
         self._pool: PoolPicker | None = None  # made when wanted, since listing pools may mean signing in
 
         self._task = TextBox("taskText", "Task", lines=4)
         self._task.setPlaceholderText("What should the agent do? Say what “done” looks like.")
         self._task.setMinimumWidth(480)
+        self._list = ListPicker(services.archive)
         self._computer = QComboBox(objectName="computer")
         self._computer.addItem("Local computer", "local")
         self._computer.addItem("Windows 365 Cloud PC", "w365")
@@ -57,6 +60,7 @@ class NewSessionDialog(QDialog):
         self._form.setFieldGrowthPolicy(QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow)
         for title, field in (
             ("Task", self._task),
+            ("Task list", self._list),
             ("Computer", self._computer),
             ("", self._about),
             ("Start URL", self._url),
@@ -73,13 +77,18 @@ class NewSessionDialog(QDialog):
         self._problem.setLayout(row(self._problem_text, margin=10))
         settings = button("Settings…", self.settings_requested.emit, kind="flat", name="openSettings")
         self._start = button("Start", self._submit, kind="primary", name="start", tooltip="Enter")
-        buttons = row(settings, None, button("Cancel", self.reject, name="cancel"), self._start)
+        browse = button(
+            "Task &list…", self._browse, kind="flat", name="chooseList", tooltip="Run each row of a file"
+        )
+        buttons = row(settings, browse, None, button("Cancel", self.reject, name="cancel"), self._start)
         layout = column(Label("New session", kind="title"), spacing=14, margin=20)
         layout.addLayout(self._form)
         layout.addLayout(column(self._storage, self._problem, buttons, spacing=10))
         layout.setSizeConstraint(QLayout.SizeConstraint.SetFixedSize)
         self.setLayout(layout)
 
+        self._form.setRowVisible(self._list, False)
+        self._list.changed.connect(self._list_changed)
         self._task.submitted.connect(self._submit)
         self._url.returnPressed.connect(self._submit)
         self._computer.activated.connect(self._changed)
@@ -110,13 +119,25 @@ class NewSessionDialog(QDialog):
         self._storage.setVisible(not settings.storage_notice_seen)
         self._changed()
 
+    def _browse(self) -> None:
+        spawn(self._list.browse(), self._complain)
+
+    def _list_changed(self) -> None:
+        listed = self._list.sheet is not None
+        self._form.setRowVisible(self._task, not listed)
+        self._form.setRowVisible(self._list, listed)
+        self._url.setPlaceholderText("Optional, for rows that have none" if listed else "Optional")
+        (self._url if listed else self._task).setFocus()
+        if listed:
+            self._changed()
+
     def _changed(self) -> None:
         computer = self._computer.currentData()
-        self._about.setText(_ABOUT[computer])
+        self._about.setText(_ABOUT[computer].replace("this machine", "a worker", self._on_worker))
         wants_pool = computer == "w365" and bool(self._had_tenant)
         if wants_pool and self._pool is None:
             self._pool = PoolPicker(self._admin)
-            self._form.insertRow(3, _label("Pool", self._pool), self._pool)
+            self._form.insertRow(4, _label("Pool", self._pool), self._pool)
             self.setTabOrder(self._computer, self._pool)
         if self._pool:
             self._form.setRowVisible(self._pool, wants_pool)
@@ -126,6 +147,8 @@ class NewSessionDialog(QDialog):
     async def _check_set_up(self) -> None:
         name = self._profile.currentData() or ""
         self._storage_text.setText(_STORAGE[self._store.profile(name).store])
+        if self._on_worker:
+            return  # it has the keys, and says what is missing
         if not await asyncio.to_thread(self._store.has_model, name):  # the keyring can be slow
             raise HandrailError(_NO_MODEL)
         if self._computer.currentData() == "w365" and not self._store.has_tenant():
@@ -141,7 +164,7 @@ class NewSessionDialog(QDialog):
             spawn(self._begin(), self._complain).add_done_callback(lambda _: self._start.setEnabled(True))
 
     async def _begin(self) -> None:
-        if not (task := self._task.text()):
+        if not (task := self._task.text()) and not self._list.sheet:
             self._task.setFocus()
             raise HandrailError("Say what the agent should do.")
         computer, profile = self._computer.currentData(), self._profile.currentData()
@@ -157,8 +180,12 @@ class NewSessionDialog(QDialog):
         await self._check_set_up()
         if not settings.storage_notice_seen:
             self._store.save(replace(settings, storage_notice_seen=True))
-        self.started.emit(await self._desk.start(spec))
-        self._task.clear()
+        if self._list.sheet:
+            self.list_chosen.emit(self._list.order(spec))
+            self._list.clear()
+        else:
+            self.started.emit(await self._desk.start(spec))
+            self._task.clear()
         self._url.clear()
         self._look.setChecked(False)
         self.accept()

@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QWidget
 from handrail.domain.desk import EVICTION_SECONDS
 from handrail.domain.session import Session
 from handrail.domain.wording import excerpt
+from handrail.ui.board import queued
 from handrail.ui.status import clock_time
 from handrail.ui.widgets import ButtonKind, choose, counted
 
@@ -15,9 +16,14 @@ _LISTED = 5
 
 async def ask_to_quit(parent: QWidget, sessions: list[Session]) -> bool | None:
     """Whether to keep the Cloud PCs, or None to stay."""
-    tasks = [f"• {excerpt(session.spec.task)}" for session in sessions[:_LISTED]]
-    if len(sessions) > _LISTED:
-        tasks.append(f"• and {len(sessions) - _LISTED} more")
+    begun = [session for session in sessions if not queued(session)]
+    tasks = [f"• {excerpt(session.spec.task)}" for session in begun[:_LISTED]]
+    if len(begun) > _LISTED:
+        tasks.append(f"• and {len(begun) - _LISTED} more")
+    if rows := len(sessions) - len(begun):
+        tasks.append(
+            f"• {counted(rows, 'queued row')}. If they are stopped, import their list again to run them."
+        )
     paragraphs = [
         "\n".join(tasks),
         "Stopping gives each computer back and wipes it, with any work that is saved only on it. "

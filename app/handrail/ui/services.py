@@ -5,6 +5,8 @@ from dataclasses import dataclass
 
 from handrail.domain.archive import Archive
 from handrail.domain.desk import Desk
+from handrail.domain.team import Team
+from handrail.lists.orders import Order
 from handrail.ui.admin.protocol import Admin
 
 
@@ -12,6 +14,7 @@ from handrail.ui.admin.protocol import Admin
 class Services:
     desk: Desk
     admin: Admin
-    # The id of each session started from the command line, or "" when only the window is wanted.
-    requests: AsyncIterator[str]
+    # From the command line: a started session's id, a list to run, or "" when only the window is wanted.
+    requests: AsyncIterator[str | Order]
     archive: Archive
+    team: Team | None = None

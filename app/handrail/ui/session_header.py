@@ -9,7 +9,7 @@ from handrail.domain.commands import Pause, Resume, Stop
 from handrail.domain.desk import Desk, Snapshot
 from handrail.domain.session import Session
 from handrail.domain.wording import excerpt
-from handrail.ui.board import in_control
+from handrail.ui.board import in_control, queued
 from handrail.ui.details import show_details
 from handrail.ui.status import clock_time, status_of
 from handrail.ui.text_box import OneLine
@@ -37,7 +37,7 @@ def _facts(snapshot: Snapshot) -> str:
 
 
 def _starting(session: Session) -> bool:
-    return not session.opened and session.outcome is None
+    return not session.opened and session.outcome is None and not queued(session)
 
 
 class SessionHeader(QWidget):
@@ -62,7 +62,7 @@ class SessionHeader(QWidget):
             name="wholeTask",
             tooltip="Show the whole task",
         )
-        replay = button(
+        self._replay = button(
             "",
             self.replay_requested.emit,
             kind="flat",
@@ -83,7 +83,7 @@ class SessionHeader(QWidget):
         )
         top, under = row(spacing=6), row(self._status)
         top.addWidget(self._task, 1)
-        top.addLayout(row(whole, replay, self._control, self._pause, self._stop, spacing=6))
+        top.addLayout(row(whole, self._replay, self._control, self._pause, self._stop, spacing=6))
         under.addWidget(self._facts, 1)
         self.setLayout(column(top, under, self._activity, self._progress, spacing=4))
 
@@ -99,10 +99,12 @@ class SessionHeader(QWidget):
         restyle(self._activity, tone="muted" if _starting(session) else "warning")
         self._progress.setVisible(_starting(session) and not session.failure)
 
+        self._replay.setEnabled(not in_control(session))  # leaving the screen would end that
         self._control.setVisible(live)
-        self._control.setEnabled(session.lease_state == "ready" and not in_control(session))
+        free = session.control in ("agent", "paused")
+        self._control.setEnabled(session.lease_state == "ready" and free)
         self._pause.setVisible(live)
-        self._pause.setEnabled(not in_control(session))
+        self._pause.setEnabled(free)
         self._pause.setText("Resu&me" if paused else "&Pause")
         self._pause.setIcon(icon("play" if paused else "pause"))
         self._stop.setVisible(live)
@@ -111,7 +113,10 @@ class SessionHeader(QWidget):
     def _show_task(self) -> None:
         if self._session:
             spec = self._session.spec
-            show_details(self, "Task", spec.task + (spec.url and f"\n\nStart URL: {spec.url}"))
+            facts = [("Start URL", spec.url)] if spec.url else []
+            if spec.row:
+                facts += [*spec.row.details, *(("Attachment", each.name) for each in spec.row.attachments)]
+            show_details(self, "Task", "\n".join((spec.task, "", *map(": ".join, facts))))
 
     def _toggle_pause(self) -> None:
         if session := self._session:

@@ -29,8 +29,11 @@ def paint_selection(painter: QPainter, option: QStyleOptionViewItem) -> None:
         painter.drawRoundedRect(option.rect.toRectF().adjusted(0.5, 1.5, -0.5, -1.5), 6, 6)
 
 
-def _place(session: Session) -> tuple[float, str]:
-    return -session.started_at, session.id
+def _place(session: Session) -> tuple[float, int, str]:
+    """The rows of a task list stand together, in the file's order."""
+    if row := session.spec.row:
+        return -(row.task_list.imported_at or session.started_at), row.line, session.id
+    return -session.started_at, 0, session.id
 
 
 class _Sessions(QAbstractListModel):

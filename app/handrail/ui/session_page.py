@@ -10,6 +10,7 @@ from handrail.domain.session import Session
 from handrail.ui.card import Card
 from handrail.ui.card_content import Wish, give_back_content, need_content
 from handrail.ui.details import StoredFrame
+from handrail.ui.lists.bar import ListBar
 from handrail.ui.session_header import SessionHeader
 from handrail.ui.timeline_panel import TimelinePanel
 from handrail.ui.viewer.live_screen import LiveScreen
@@ -20,9 +21,10 @@ class SessionPage(QWidget):
     practice_requested = Signal(object)
     replay_requested = Signal()
 
-    def __init__(self, desk: Desk) -> None:
+    def __init__(self, desk: Desk, list_bar: ListBar) -> None:
         super().__init__()
         self._desk = desk
+        self._list_bar = list_bar
         self._snapshot: Snapshot | None = None
         self._whole: Session | None = None  # a closed session, read back from its record
 
@@ -44,7 +46,7 @@ class SessionPage(QWidget):
         body = row(spacing=14)
         body.addLayout(middle, 1)
         body.addWidget(self.timeline)
-        layout = column(self._header, spacing=12, margin=14)
+        layout = column(list_bar, self._header, spacing=12, margin=14)
         layout.addLayout(body, 1)
         self.setLayout(layout)
         self.live.setAttribute(Qt.WidgetAttribute.WA_NativeWindow)
@@ -63,6 +65,7 @@ class SessionPage(QWidget):
             self._whole = None
             self._stage.setCurrentWidget(self.live)
         self._snapshot = snapshot
+        self._list_bar.show_session(snapshot.session)
         self._header.show_session(snapshot)
         self._warning.show_content(give_back_content(snapshot))
         self._need.show_content(need_content(snapshot.session))

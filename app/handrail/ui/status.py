@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from handrail.domain.session import Session
 from handrail.domain.wording import visible
-from handrail.ui.board import giving_back, waits
+from handrail.ui.board import giving_back, queued, waits
 from handrail.ui.theme import Role
 from handrail.ui.widgets import counted, duration
 
@@ -26,6 +26,7 @@ _NEEDS = {
     "budget": Status("Budget used", "gauge-full", "warning"),
 }
 _STATUSES = {
+    "queued": Status("Queued", "tray-full", "muted"),
     "starting": Status("Starting", "timer-sand", "muted"),
     "thinking": Status("Thinking", "dots-horizontal-circle-outline", "muted"),
     "acting": Status("Acting", "cursor-default-click-outline", "muted"),
@@ -51,17 +52,25 @@ def status_of(session: Session) -> Status:
     need, proposal = session.need, session.proposal
     if giving_back(session):
         return Status("Closing soon", "clock-alert", "warning")
+    if session.control == "colleague":
+        return Status(f"{visible(session.controller)} has control", "account", "muted")
+    if session.left_to_others:
+        return Status(visible(session.left_to_others), "account-eye", "muted")
     if need is None or session.status == "paused":
         return _STATUSES[session.status]
     if need == "proposal" and proposal and proposal.checks:
         return Status("Safety check", "shield-alert", "warning")
     if need == "proposal" and proposal and proposal.high_risk:
         return Status("High risk", "alert", "warning")
+    if need == "unknown" and session.doubt and session.doubt.may_still_run:
+        return _NEEDS[need]._replace(text="May still run")
     return _NEEDS[need]
 
 
 def status_line(session: Session) -> str:
     text = status_of(session).text
+    if queued(session) and session.spec.row:
+        return f"{text} · line {session.spec.row.line}"
     if waits(session):
         return f"{text} · {duration(time.time() - session.waiting_since)}"
     return f"{text} · {counted(session.steps, 'step')}" if session.steps else text

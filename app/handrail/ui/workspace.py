@@ -4,6 +4,7 @@ import asyncio
 from functools import cached_property, partial
 from typing import TYPE_CHECKING
 
+from msgspec.structs import replace
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QApplication, QDialog, QMenu, QSplitter, QStackedWidget, QWidget
 
@@ -12,16 +13,20 @@ from handrail.domain.desk import Snapshot
 from handrail.domain.practice import PracticeTask
 from handrail.domain.session import Session
 from handrail.domain.spec import SessionSpec
+from handrail.lists.orders import Order
 from handrail.ui.admin.sign_in import show_sign_in_prompts
 from handrail.ui.approval.dialog import ApprovalDialog
 from handrail.ui.attention import Attention
-from handrail.ui.board import Board, in_control
+from handrail.ui.board import Board, in_control, queued
+from handrail.ui.lists.bar import ListBar
+from handrail.ui.lists.importer import Importer
 from handrail.ui.new_session import NewSessionDialog
 from handrail.ui.quitting import ask_to_quit
 from handrail.ui.review_queue import ReviewQueue
 from handrail.ui.services import Services
 from handrail.ui.session_list import SessionList
 from handrail.ui.session_page import SessionPage
+from handrail.ui.team_bar import TeamBar
 from handrail.ui.top_bar import TABS, TopBar
 from handrail.ui.viewer.wall import Wall
 from handrail.ui.welcome import Welcome
@@ -50,9 +55,11 @@ class Workspace(QWidget):
         self.dialog = ApprovalDialog(self._desk)
         self._bar = TopBar(self.board, self.start_practice)
         self._list = SessionList(self.board)
-        self._page = SessionPage(self._desk)
+        self._importer = Importer(self._desk, services.archive, self.board, window)
+        self._page = SessionPage(self._desk, ListBar(self._importer, services.archive, self.board))
         self._welcome = Welcome(self.start_practice, self._open_new_session)
         self._wall = Wall(self._desk)
+        self._team_bar = TeamBar(services.team, self._desk, self.board) if services.team else None
         self.board.changed.connect(self._redraw)
         self._queue = ReviewQueue(self.board, self.dialog)
         self.attention = Attention(self.board, window, self._tray_menu())
@@ -74,7 +81,7 @@ class Workspace(QWidget):
         self._tabs.addWidget(self._sessions)
         self._tabs.addWidget(self._wall)
         self._tab_pages: dict[int, QWidget] = {_SESSIONS: self._sessions, _WALL: self._wall}
-        self.setLayout(column(self._bar, self._tabs, spacing=0))
+        self.setLayout(column(*filter(None, (self._bar, self._team_bar, self._tabs)), spacing=0))
 
     def _connect(self) -> None:
         bar, page, dialog, queue = self._bar, self._page, self.dialog, self._queue
@@ -87,6 +94,7 @@ class Workspace(QWidget):
             (bar.settings.clicked, self._open_settings),
             (self.board.ticked, page.tick),
             (self._list.chosen, self._show_session),
+            (self._importer.begun, self._show_started),
             (self._wall.chosen, self.select),
             (page.practice_requested, self.start_practice),
             (page.replay_requested, lambda: self._replay(self.selected)),
@@ -123,11 +131,18 @@ class Workspace(QWidget):
 
     async def open(self) -> None:
         show_sign_in_prompts(self._services.admin, self._window)
+        if (team := self._services.team) and self._team_bar:
+            team.follow_shift(self._team_bar.show_shift)
+            self._queue.showing.connect(team.claim)
+            self.dialog.not_taken.connect(self._team_bar.tell_if_overtaken)
         await self._desk.watch(self.board.receive)
+        self.board.flush()  # so that the welcome page does not flash up before the sessions
         self._listening = spawn(self._follow_requests())
 
     async def ask_to_quit(self) -> bool | None:
         """Whether to keep the Cloud PCs, or None to stay."""
+        if self._services.team:
+            return True  # the sessions are the workers', so nothing is lost
         self.board.flush()
         sessions = [session for session in self.board.open_sessions() if session.outcome is None]
         if not sessions:
@@ -140,6 +155,7 @@ class Workspace(QWidget):
             if self._listening:
                 self._listening.cancel()
             self.board.changed.disconnect(self._redraw)
+            self._importer.close()
             self._queue.close()
             self.attention.close()
             self._page.shut_down()
@@ -168,28 +184,39 @@ class Workspace(QWidget):
             self._starting = spawn(start())
 
     async def _follow_requests(self) -> None:
-        async for session_id in self._services.requests:
-            if not session_id:
+        async for request in self._services.requests:
+            if isinstance(request, Order):
+                self._importer.start(request)
+            elif request:
+                self._show_started(request)
+            else:
                 self._window.bring_forward()
-            elif not self._queue.reviewer_is_busy():
-                self.select(session_id)
-                if not self.dialog.isVisible():
-                    self._window.bring_forward()
+
+    def _show_started(self, session_id: str) -> None:
+        if not self._queue.reviewer_is_busy():
+            self.select(session_id)
+            if not self.dialog.isVisible():
+                self._window.bring_forward()
 
     def _redraw(self, snapshots: list[Snapshot]) -> None:
         for snapshot in snapshots:
             self._wall.update_session(snapshot)
             if snapshot.session.id == self.selected:
-                self._page.show_session(snapshot)
+                self._show_selected(snapshot)
         if self._wanted:
             self.select(self._wanted)
         if snapshots and not self.selected:
             sessions = self.board.open_sessions() or [snapshot.session for snapshot in snapshots]
-            self._list.select(max(sessions, key=lambda session: session.started_at))
+            self._list.select(max(sessions, key=lambda session: (not queued(session), session.started_at)))
+
+    def _show_selected(self, snapshot: Snapshot) -> None:
+        self._page.show_session(snapshot)
+        if self._team_bar:
+            self._team_bar.show_session(snapshot.session)
 
     def _show_session(self, session_id: str) -> None:
         self.selected = session_id
-        self._page.show_session(self.board.snapshots[session_id])
+        self._show_selected(self.board.snapshots[session_id])
         if self._sessions.currentWidget() is self._welcome:
             self._sessions.setCurrentWidget(self._split)
             self.take_focus()
@@ -231,8 +258,10 @@ class Workspace(QWidget):
 
     def _show_erased(self, session: Session) -> None:
         self._page.forget(session.id)
-        if session.id in self.board.snapshots:
-            self.board.receive(Snapshot(session))
+        if known := self.board.snapshots.get(session.id):
+            # One that came in outline has no row, and with one it would be listed in a second place.
+            spec = replace(session.spec, row=known.session.spec.row and session.spec.row)
+            self.board.receive(Snapshot(replace(session, spec=spec)))
 
     def _visit(self, session_id: str) -> None:
         snapshots = self.board.snapshots
@@ -284,7 +313,8 @@ class Workspace(QWidget):
 
     def _open_new_session(self) -> None:
         if self._new_session is None:
-            self._new_session = NewSessionDialog(self._desk, self._services.admin, self._window)
+            self._new_session = NewSessionDialog(self._services, self._window)
+            self._new_session.list_chosen.connect(self._importer.start)
             self._new_session.started.connect(self.select)
             self._new_session.settings_requested.connect(self._open_settings)
         self._new_session.present()

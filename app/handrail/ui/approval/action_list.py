@@ -13,7 +13,8 @@ from handrail.ui.approval.parts import Quoted, Scroller, Wrapped
 from handrail.ui.approval.text import exact
 from handrail.ui.widgets import column, frame
 
-_ROWS_AT_ONCE = 3
+_ROWS_AT_FIRST = 3
+_ROWS_IN_GROUP = 8
 _TYPED_EXCERPT = 300
 
 
@@ -23,6 +24,8 @@ def _typed_values(draft: Draft, keys: Keys) -> QWidget:
         shown = exact(text[:_TYPED_EXCERPT]).replace("\n", "")
         if len(text) > _TYPED_EXCERPT:
             shown += f"… ({len(text):,} characters in all)"
+        if text == value.text and (match := draft.columns_with(text)):
+            shown += f"   {match}"
         field = excerpt(value.field) or "Unknown field"
         return f"{field}: {shown}" if value.seen else f"⚠ Not seen · {field}: {shown}"
 
@@ -52,8 +55,8 @@ class ActionList(Scroller):
         self._draft: Draft | None = None
         self._rows: list[ActionRow] = []
         self._image, self._editing = QImage(), False
-        self._column = column()
-        # A long batch is built a few rows at a time, so that the window never stalls.
+        self._column = self._group = column()
+        # A long batch is built a row at a time, so that the window never stalls.
         self._builder = QTimer(self, interval=1)
         self._builder.timeout.connect(self._build_more)
         self.setMinimumSize(410, 70)  # a host name fits beside a close-up
@@ -83,7 +86,7 @@ class ActionList(Scroller):
             self.ensureWidgetVisible(self._rows[index], 0, 0)
 
     def _add_rows(self, draft: Draft) -> None:
-        for index in range(len(self._rows), len(draft.actions))[:_ROWS_AT_ONCE]:
+        for index in range(len(self._rows), len(draft.actions))[: 1 if self._rows else _ROWS_AT_FIRST]:
             made = ActionRow(draft, index, self._keys)
             made.edited.connect(self.edited)
             made.drop_toggled.connect(self.drop_toggled)
@@ -91,7 +94,11 @@ class ActionList(Scroller):
             made.pointed_at.connect(self.pointed_at)
             made.refresh(self._image, self._editing)
             self._rows.append(made)
-            self._column.addWidget(made)
+            if index % _ROWS_IN_GROUP == 0:  # a new row has only its own group laid out again
+                group, self._group = QWidget(), column(spacing=6)
+                group.setLayout(self._group)
+                self._column.addWidget(group)
+            self._group.addWidget(made)
         if len(self._rows) < len(draft.actions):
             self._builder.start()
         else:

@@ -134,7 +134,8 @@ class ActionRow(QFrame):
         restyle(self, kind="card", tone="danger" if mark.high else "")
         self._sentence = Wrapped(bold=True, name=f"sentence{number}")
         self._detail = Wrapped(tone="muted", name=f"place{number}")
-        words = column(self._sentence, self._detail, spacing=2)
+        self._match = Wrapped(tone="success", name=f"match{number}")
+        words = column(self._sentence, self._detail, self._match, spacing=2)
         if found.risk != "safe" or found.reasons:
             level = {"high": "⚠ High risk", "low": "Low risk", "safe": "Note"}[found.risk]
             reasons = " ".join(
@@ -159,7 +160,8 @@ class ActionRow(QFrame):
         self._close_up = MarkedView(numbered=False)
         self._close_up.setObjectName(f"crop{number}")
         self._close_up.setAccessibleName(f"Close-up of action {number}")
-        self._large = len(draft.actions) <= 2 and not (draft.proposal.checks or draft.proposal.change)
+        crowded = draft.proposal.checks or draft.proposal.change or (draft.row and draft.row.attachments)
+        self._large = len(draft.actions) <= 2 and not crowded
         if self._large:
             self._close_up.setFixedHeight(
                 130 if len(draft.actions) == 1 and not isinstance(mark.action, a.Type) else 76
@@ -187,6 +189,8 @@ class ActionRow(QFrame):
             return
         self._shown = state
         action = mark.action
+        typed = action.text if isinstance(action, a.Type) and not draft.hidden(index) else ""
+        self._match.say(draft.columns_with(typed) if draft.runs(index) else "")
         if isinstance(action, a.Type):
             action = a.Type(draft.masked(action.text))
         self._sentence.say(wording.sentence(action, draft.target(index), secret=draft.hidden(index)))

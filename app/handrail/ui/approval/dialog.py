@@ -34,6 +34,7 @@ class ApprovalDialog(QDialog):
     take_control_requested = Signal(str)
     pause_all_requested = Signal()
     quit_requested = Signal()
+    not_taken = Signal(object, str)  # the session as it was shown, and why its decision was refused
 
     def __init__(self, desk: Desk) -> None:
         self._shown: tuple[Session, Draft] | None = None
@@ -56,6 +57,7 @@ class ApprovalDialog(QDialog):
                 "Ctrl+D": lambda: self._footer.ask_reason(),
                 "Ctrl+E": self._toggle_editing,
                 "Ctrl+S": lambda: self._evidence.toggle_reveal(),
+                "Ctrl+I": lambda: self._evidence.toggle_enlarged(),
                 "Ctrl+P": self._resume,
                 "Ctrl+T": self._take_control,
                 "Ctrl+.": self.pause_all_requested.emit,
@@ -97,12 +99,13 @@ class ApprovalDialog(QDialog):
         before = self._shown
         draft = self._drafts.pop(session.id, None)
         if draft is None or draft.proposal.id != proposal.id:
-            draft = Draft(proposal, draft.secrets if draft else frozenset())
+            draft = Draft(proposal, draft.secrets if draft else frozenset(), session.spec.row)
         self._drafts = {**dict(list(self._drafts.items())[-_DRAFTS_KEPT:]), session.id: draft}
         self._shown = session, draft
+        self._evidence.show_colleagues(session)
         if before is None or before[1] is not draft:
             self._show_afresh(session, draft, activate)
-        elif before[0].may_act != session.may_act:
+        elif (before[0].may_act, before[0].endorsed_by) != (session.may_act, session.endorsed_by):
             self._refusal = ""
             self._restart_guard()
         else:
@@ -244,6 +247,7 @@ class ApprovalDialog(QDialog):
         def refused(reason: str) -> None:
             draft.sent = False
             self._refuse(draft, f"Your decision was not taken. {reason}")
+            self.not_taken.emit(session, reason)
 
         draft.sent, self._refusal = True, ""
         shown_ms = round((time.monotonic() - self._shown_at) * 1000)

@@ -3,12 +3,18 @@
 from handrail.domain.actions import Action, CallFunction, Keypress, Look, Type, points
 from handrail.domain.assessment import Target
 from handrail.domain.proposal import Approval, Proposal
+from handrail.domain.rows import Row
+from handrail.domain.wording import excerpt
+from handrail.lists.amounts import matching
 from handrail.review.secrets import secrets_in
 from handrail.ui.approval.text import argument_lines, mask
 
 
 class Draft:
-    def __init__(self, proposal: Proposal, earlier_secrets: frozenset[str] = frozenset()) -> None:
+    def __init__(
+        self, proposal: Proposal, earlier_secrets: frozenset[str] = frozenset(), row: Row | None = None
+    ) -> None:
+        self.row = row
         self.proposal = proposal
         self.actions: list[Action] = list(proposal.actions)
         self.dropped: set[int] = set()
@@ -73,6 +79,15 @@ class Draft:
 
     def always_masked(self, text: str) -> str:
         return mask(text, self.secrets)
+
+    def columns_with(self, text: str) -> str:
+        """Which of its row's columns typed text matches. A masked secret matches none."""
+        found = matching(text, self.row.details) if self.row and self.masked(text) == text else []
+        names = (
+            f"“{excerpt(heading)}”" + ("" if value == text.rstrip("\n\t") else f" ({excerpt(value)})")
+            for heading, value in found[:3]
+        )
+        return f"✓ Matches {', '.join(names)} in the list" if found else ""
 
     def high_risks(self, approval: Approval) -> list[int]:
         """An edit never lowers an action's risk."""

@@ -18,9 +18,13 @@ from handrail.ui.approval.frame_view import FrameView
 from handrail.ui.approval.keys import Keys, keyed
 from handrail.ui.approval.marks import mark_of
 from handrail.ui.approval.parts import Quoted, Wrapped, banner
+from handrail.ui.approval.row_pane import AttachmentPane, RowDetails
 from handrail.ui.approval.screen_view import ScreenView
 from handrail.ui.approval.text import prose
+from handrail.ui.team_words import about_colleagues
 from handrail.ui.widgets import Label, button, column, row, spawn
+
+_HINTS_FROM = 900  # in a narrower window they would take the screen's room
 
 
 def numbers(indexes: list[int]) -> str:
@@ -60,6 +64,8 @@ class Evidence(QWidget):
         self._computer = Label(tone="muted", name="computer")
         self._why = Wrapped(bold=True, tone="warning", name="whyAgain")
         self._why_banner = banner("warning", self._why, name="again")
+        self._colleagues = Wrapped(bold=True, name="colleagues")
+        self._colleagues_banner = banner("accent", self._colleagues, name="team")
         self.screen_view = ScreenView()
         self._hint = Wrapped(tone="muted", name="hint")
         self._hint.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
@@ -67,6 +73,7 @@ class Evidence(QWidget):
         self._comparison = Comparison()
         self._says_title = Label("The agent says", kind="heading", name="saysTitle")
         self._says = Quoted("says", "The agent says", keys, lines=3)
+        self._says.setMinimumWidth(80)
         self._risks = Wrapped(tone="danger", bold=True, name="risks")
         self._list = ActionList(keys)
         self._unseen = Wrapped(tone="warning", name="unseen")
@@ -77,16 +84,26 @@ class Evidence(QWidget):
         self._undo = button("Undo edits", self._undo_edits, name="undo", icon_name="undo")
         self._limit = QWidget()
         self._limit.setLayout(row(Label("Run the first"), self._count, self._total))
+        self._row, self._attachment = RowDetails(keys), AttachmentPane(desk)
+        self._enlarged = False
         self.checks = Checks(keys)
         self._count.installEventFilter(keys)
 
         captions = row(self._says_title, self._hint, self._retry)
         captions.setStretch(1, 1)
-        left = column(self.screen_view, captions, self._says, spacing=4)
+        said = column(captions, self._says, spacing=4)
+        said.setAlignment(Qt.AlignmentFlag.AlignTop)
+        below = row(self._row, said, spacing=12)
+        below.setAlignment(self._row, Qt.AlignmentFlag.AlignTop)
+        below.setStretch(0, 1)
+        below.setStretch(1, 1)
+        self._left = left = column(self.screen_view, below, spacing=4)
         left.setStretch(0, 1)
         limit = row(self._limit, None, self._undo)
         right = column(self._why_banner, self._comparison, self._risks, self._list, spacing=6)
-        right.setStretchFactor(self._list, 1)
+        right.insertWidget(0, self._colleagues_banner)
+        right.addWidget(self._attachment, 1)
+        self._right = right
         right.addLayout(column(self._unseen, limit, self.checks, offers, spacing=6))
         sides = row(left, right, spacing=12)
         sides.setStretch(0, 62)
@@ -99,6 +116,7 @@ class Evidence(QWidget):
         self.screen_view.failed.connect(lambda: self._frame_failed("The screenshot is broken."))
         self.screen_view.moved.connect(self._edit)
         self.screen_view.picked.connect(self._list.scroll_to)
+        self._attachment.enlarge_toggled.connect(self.toggle_enlarged)
         self._list.edited.connect(self._edit)
         self._list.drop_toggled.connect(self._toggle_drop)
         self._list.reveal_toggled.connect(self.toggle_reveal)
@@ -116,6 +134,11 @@ class Evidence(QWidget):
         assert self._shown
         return self._shown[1]
 
+    def show_colleagues(self, session: Session) -> None:
+        words = about_colleagues(session)
+        self._colleagues.say(prose(words))
+        self._colleagues_banner.setHidden(not words)
+
     def show_draft(self, session: Session, draft: Draft) -> None:
         self._shown, proposal = (session, draft), draft.proposal
         self._computer.setText(_computer(session))
@@ -132,6 +155,8 @@ class Evidence(QWidget):
         self.screen_view.set_region(None)
         self.screen_view.single_out(None)
         self._list.show_draft(draft)
+        self._attachment.show_session(session)
+        self._arrange(enlarged=False)  # each step is first seen on its screen
         self.checks.show_draft(draft)
         self._load()
         self.set_editing(False)
@@ -147,6 +172,23 @@ class Evidence(QWidget):
         if locked and self.editing:
             self.set_editing(False)
 
+    def toggle_enlarged(self) -> None:
+        if not self._attachment.isHidden():
+            self._arrange(enlarged=not self._enlarged)
+            self.changed.emit()
+
+    def _arrange(self, *, enlarged: bool) -> None:
+        """An attachment gets the room that the actions leave. Enlarged, it changes places with the screen."""
+        if enlarged != self._enlarged:
+            self._enlarged, parts = enlarged, (self.screen_view, self._attachment)
+            large, small = parts[::-1] if enlarged else parts
+            self._left.removeWidget(small)
+            self._right.removeWidget(large)
+            self._left.insertWidget(0, large, 1)
+            self._right.insertWidget(self._right.indexOf(self._list) + 1, small, 1)
+            self._attachment.set_enlarged(enlarged)
+        self._right.setStretchFactor(self._list, int(self._attachment.isHidden()))
+
     def toggle_reveal(self) -> None:
         self._draft.revealed = not self._draft.revealed
         self._refresh()
@@ -156,6 +198,7 @@ class Evidence(QWidget):
         session, draft = self._shown
         change, running = draft.proposal.change, draft.running
         self._task.show_text(prose(draft.masked(session.spec.task)))
+        self._row.show_draft(draft)
         said = session.step.text if session.step else ""
         self._says.show_text(prose(draft.masked(said)))
         self._reveal.setHidden(all(draft.always_masked(text) == text for text in (session.spec.task, said)))
@@ -232,3 +275,4 @@ class Evidence(QWidget):
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self.checks.setMaximumHeight(self.height() // 2)
+        self._hint.setVisible(self.width() >= _HINTS_FROM)

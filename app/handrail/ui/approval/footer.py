@@ -28,6 +28,8 @@ class Choice(NamedTuple):
     grant: GrantScope | None = None
 
 
+_NARROWEST = 600
+_KEYS_SHOWN_FROM = 135  # the window's width, in digits
 APPROVE = Choice("Ctrl+Enter")
 STEP = Choice("Ctrl+Shift+Enter", step=True)
 GRANTS = (Choice("Ctrl+L", grant="looking"), Choice("Ctrl+G", grant="safe"))
@@ -50,10 +52,10 @@ class Footer(QWidget):
         super().__init__()
         self._guard, self._keys = guard, keys
         self._status = Wrapped(name="status")
-        self._resume = button(keyed("Resume", "Ctrl+P"), resume, name="resume", icon_name="play")
-        self._deny = button(keyed("Deny…", "Ctrl+D"), self.ask_reason, kind="danger", name="deny")
+        self._resume = button("", resume, name="resume", icon_name="play")
+        self._deny = button("", self.ask_reason, kind="danger", name="deny")
         self._edit = button("", edit, name="edit")
-        control = button(keyed("Take control", "Ctrl+T"), take_control, name="takeControl")
+        self._control = button("", take_control, name="takeControl")
         self._choices = {
             STEP: self._approver(STEP, "step"),
             APPROVE: self._approver(APPROVE, "approve"),
@@ -92,13 +94,14 @@ class Footer(QWidget):
             row(
                 self._deny,
                 self._edit,
-                control,
+                self._control,
                 None,
                 self._resume,
                 self._choices[STEP],
                 self._choices[APPROVE],
             )
         )
+        self._buttons.setMinimumWidth(_NARROWEST)
         # The line keeps its height when it is empty, so that nothing moves when it speaks.
         self._status.setMinimumHeight(self.fontMetrics().height() + 2)
         self.setLayout(column(self._status, self._denial, self._buttons, spacing=4))
@@ -152,7 +155,8 @@ class Footer(QWidget):
         for choice, label in self._offers.items():
             scope = choice.grant
             assert scope
-            reach = f"{scope_name(scope, proposal.place)} for {span(grants.GRANT_SECONDS[scope])}"
+            name = scope_name(scope, proposal.place, whole_list=draft.row is not None)
+            reach = f"{name} for {span(grants.GRANT_SECONDS[scope])}"
             label.say(f"{reach}, without asking" if scope in offered else "")
             self._choices[choice].setHidden(scope not in offered)
             self._choices[choice].setAccessibleName(f"Approve and allow {reach}")
@@ -164,7 +168,10 @@ class Footer(QWidget):
         self._resume.setHidden(not paused)
         self._deny.setEnabled(not locked)
         self._edit.setEnabled(not locked)
-        self._edit.setText(keyed("Done editing" if editing else "Edit", "Ctrl+E"))
+        self._name(self._resume, "Resume", "Ctrl+P")
+        self._name(self._deny, "Deny…", "Ctrl+D")
+        self._name(self._edit, "Done editing" if editing else "Edit", "Ctrl+E")
+        self._name(self._control, "Take control", "Ctrl+T")
         for choice, each in self._choices.items():
             # Disabling a button also cancels a press that began earlier.
             each.setEnabled(ready and not (choice.grant and draft.changed))
@@ -180,7 +187,12 @@ class Footer(QWidget):
             risky = draft.high_risks(draft.approval(step=choice.step))
             # Never narrower than it was, or the second click could miss it.
             each.setMinimumWidth(each.width() if armed == choice else 0)
-            each.setText(keyed("Confirm" if armed == choice else f"{text}…" if risky else text, choice.keys))
+            self._name(each, "Confirm" if armed == choice else f"{text}…" if risky else text, choice.keys)
+
+    def _name(self, each: QPushButton, text: str, keys: str) -> None:
+        """In a narrow window there is no room to show the keys."""
+        roomy = self.window().width() >= _KEYS_SHOWN_FROM * self.fontMetrics().horizontalAdvance("0")
+        each.setText(keyed(text, keys) if roomy else text)
 
     def say(self, text: str, tone: Tone) -> None:
         if text != self._status.text():

@@ -26,7 +26,7 @@ class ScreenView(MarkedView):
         super().__init__()
         self.setObjectName("frame")
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
-        self.setMinimumSize(300, 120)
+        self.setMinimumSize(180, 70)
         self._editing = False
         self._handle: _Handle | None = None
         self._grip: QPointF | None = None  # while dragging: from the pointer to the point

@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QApplication, QSizePolicy, QWidget
 from handrail.domain.commands import LoseControl, ReturnControl, TakeControl
 from handrail.domain.desk import Desk, Snapshot
 from handrail.domain.session import Session
+from handrail.ui.board import queued
 from handrail.ui.viewer.banner import ControlBanner
 from handrail.ui.viewer.own_window_host import OwnWindow
 from handrail.ui.viewer.stage import Stage
@@ -29,6 +30,8 @@ def _why_no_screen(snapshot: Snapshot | None) -> str:
         return "The computer has been given back. The timeline keeps what was on its screen."
     if session.outcome or session.failure:
         return "This session has no computer."
+    if queued(session):
+        return "This row is queued. It gets a computer when its turn comes."
     return "" if _has_screen(session) else snapshot.activity or "Getting a computer…"
 
 

@@ -20,10 +20,11 @@ from handrail.domain.desk import Desk, Snapshot
 from handrail.domain.errors import HandrailError
 from handrail.domain.session import Session
 from handrail.domain.wording import excerpt
+from handrail.ui.board import queued
 from handrail.ui.status import status_line, status_of
 from handrail.ui.theme import colours, icon
 from handrail.ui.viewer.frames import age_words, live_image, rest_after
-from handrail.ui.widgets import Label, column, plain_tooltip, spawn
+from handrail.ui.widgets import Label, column, counted, plain_tooltip, spawn
 
 REFRESH_SECONDS = 2.0
 _AT_ONCE = 3
@@ -143,13 +144,20 @@ class Wall(QWidget):
             wrap=True,
             name="emptyWall",
         )
+        self._queued: set[str] = set()
+        self._queue = Label(tone="muted", name="queuedRows")
+        self._queue.setFixedHeight(self._queue.sizeHint().height())
+        self._queue.hide()
         self._empty.setAlignment(Qt.AlignmentFlag.AlignCenter)
-        self.setLayout(column(self._grid, self._empty, margin=_PAD))
+        self.setLayout(column(self._grid, self._empty, self._queue, margin=_PAD))
 
     def update_session(self, snapshot: Snapshot) -> None:
         session = snapshot.session
         tile = self._tiles.get(session.id)
-        if session.closed:
+        (self._queued.add if queued(session) else self._queued.discard)(session.id)
+        self._queue.setText(f"Not shown: {counted(len(self._queued), 'queued row')}, with no computer yet.")
+        self._queue.setVisible(bool(self._queued))
+        if session.closed or queued(session):
             if tile:
                 self._grid.takeItem(self._grid.row(tile.item))
                 del self._tiles[session.id]

@@ -1,0 +1,62 @@
+"""What became of the rows of task lists. Their keys are in the chain, so erasing a session keeps them."""
+
+import json
+from collections.abc import Collection, Iterator
+from typing import Any
+
+import sqlalchemy as sa
+
+from handrail.domain import events as e
+from handrail.domain.actions import Look
+from handrail.domain.errors import JournalError
+from handrail.domain.rows import PastRun
+from handrail.journal import chain
+from handrail.journal.journal import Journal, read_records
+from handrail.journal.schema import events, sessions
+
+
+def _rows(connection: sa.Connection) -> Iterator[tuple[Any, str, str]]:
+    """Each session of a list, oldest first, with its row's key and its list's id."""
+    body = sa.select(events.c.body).where(events.c.session == sessions.c.id, events.c.seq == 1)
+    query = sa.select(sessions.c.id, sessions.c.status, sessions.c.closed_at, body.scalar_subquery())
+    with connection.execute(query.order_by(sessions.c.started_at)) as found:
+        for session in found:
+            try:
+                if '"task_list":' in session[-1]:
+                    row = json.loads(session[-1])["event"]["spec"]["row"]
+                    yield session, row["key"], row["task_list"]["id"]
+            except chain.UNREADABLE:
+                raise JournalError(
+                    f"The record of session {session.id} is damaged. Run: handrail verify"
+                ) from None
+
+
+def _sent_input(connection: sa.Connection, session: str) -> bool:
+    """A person in control may have done anything."""
+    happened = [record.event for record in read_records(connection, session)]
+    return any(
+        isinstance(event, e.ControlTaken)
+        or (isinstance(event, e.InputIntended) and not isinstance(event.action, Look))
+        for event in happened
+    )
+
+
+def past_runs(journal: Journal, keys: Collection[str]) -> list[PastRun]:
+    wanted = set(keys)
+    with journal.database.reading() as connection:
+        found = [(session, key) for session, key, _ in _rows(connection) if key in wanted]
+        return [
+            PastRun(key, session.id, "open")
+            if session.closed_at is None
+            else PastRun(key, session.id, "succeeded")
+            if session.status == "succeeded"
+            else PastRun(
+                key, session.id, "sent input" if _sent_input(connection, session.id) else "untouched"
+            )
+            for session, key in found
+        ]
+
+
+def sessions_of(journal: Journal, task_list: str) -> list[str]:
+    with journal.database.reading() as connection:
+        return [session.id for session, _, list_id in _rows(connection) if list_id == task_list]

@@ -1,0 +1,1 @@
+"""Task lists: reading one, choosing the rows to run, and setting results beside them."""

@@ -1,0 +1,125 @@
+"""A task list, checked from top to bottom before anything starts."""
+
+import hashlib
+import json
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Callable
+from functools import cache, partial
+from pathlib import Path
+
+from handrail.domain.errors import HandrailError
+from handrail.domain.limits import require_short
+from handrail.domain.rows import Attachment, Entry
+from handrail.domain.urls import start_url
+from handrail.domain.wording import excerpt
+from handrail.lists.amounts import amount
+from handrail.lists.attachments import describe
+from handrail.lists.orders import Sheet
+from handrail.lists.results import RESULT_PREFIX
+from handrail.lists.table import TASK_HEADINGS, Line, read_table
+
+MOST_ROWS = 2_000
+MOST_COLUMNS = 50
+MOST_ATTACHMENTS = 3
+_PROBLEMS_SHOWN = 10
+_URL_HEADINGS = ("url", "start url")
+_ATTACHMENT_HEADING = re.compile(r"attachments?( ?\d)?")
+_SPOILT = re.compile(r"\d[.,]\d+E\+\d\d|#(REF!|VALUE!|DIV/0!|NAME\?|N/A)")
+
+
+def _role(heading: str) -> str:
+    """What a column is for. Two columns cannot have one role."""
+    words = " ".join(re.sub("[_-]", " ", heading).casefold().split())
+    return "task" if words in TASK_HEADINGS else "url" if words in _URL_HEADINGS else words
+
+
+def _headings(header: Line) -> list[str]:
+    last = max(index for index, cell in enumerate(header.cells) if cell)
+    if last >= MOST_COLUMNS:
+        raise HandrailError(f"Line {header.number}: a list can have at most {MOST_COLUMNS} columns.")
+    headings = [
+        " ".join(cell.split()) or f"Column {number}"
+        for number, cell in enumerate(header.cells[: last + 1], 1)
+    ]
+    ((role, times),) = Counter(map(_role, headings)).most_common(1)
+    if times > 1:
+        raise HandrailError(
+            f"Line {header.number}: {times} columns are headed “{excerpt(role)}”. Rename one."
+        )
+    if sum(bool(_ATTACHMENT_HEADING.fullmatch(_role(each))) for each in headings) > MOST_ATTACHMENTS:
+        raise HandrailError(f"Line {header.number}: at most {MOST_ATTACHMENTS} columns can hold attachments.")
+    return headings
+
+
+def _settled(text: str) -> str:
+    """Without what changes when a spreadsheet saves it again."""
+    text = " ".join(unicodedata.normalize("NFC", text).split())
+    if re.fullmatch(r"[0-9]+", text):
+        return text.lstrip("0") or "0"
+    if found := amount(text):
+        return f"{found.currency}{found.value.normalize():f}"
+    return text.upper() if text.upper() in ("TRUE", "FALSE") else text
+
+
+class _Rows:
+    def __init__(self, header: Line, attach: Callable[[str], Attachment]) -> None:
+        self._columns = [(heading, _role(heading)) for heading in _headings(header)]
+        self._exported = f"{RESULT_PREFIX}status" in header.cells
+        self._attach = attach
+        self._seen = Counter[str]()
+
+    def entry(self, line: Line) -> Entry:
+        if extra := next(filter(None, line.cells[len(self._columns) :]), None):
+            raise HandrailError(
+                f"“{excerpt(extra)}” stands under no heading. Give its column one, or put quotation marks "
+                "round a cell that holds a comma or semicolon."
+            )
+        task, url, details, attachments = "", "", [], []
+        for (heading, role), cell in zip(self._columns, line.cells, strict=False):
+            cell = cell.removeprefix("'") if self._exported else cell
+            if not cell or (self._exported and heading.startswith(RESULT_PREFIX)):
+                continue
+            if _SPOILT.fullmatch(cell):
+                raise HandrailError(
+                    f"“{excerpt(heading)}” reads {cell}, which a spreadsheet wrote in place of the value. "
+                    "Format the column as text and enter the value again."
+                )
+            if role == "task":
+                task = cell
+            elif role == "url":
+                url = start_url(cell)
+            elif _ATTACHMENT_HEADING.fullmatch(role):
+                attachments.append(self._attach(cell))
+            else:
+                details.append((heading, cell))
+        if not task:
+            raise HandrailError("The task is empty. Fill it in, or delete the row.")
+        require_short("".join(line.cells), "The row")
+        values = sorted((_role(heading), _settled(value)) for heading, value in details)
+        content = json.dumps([_settled(task), url, values, sorted(each.key for each in attachments)])
+        self._seen[content] += 1  # so that identical rows stay distinct
+        key = hashlib.sha256(f"{self._seen[content]} {content}".encode()).hexdigest()
+        return Entry(line.number, key, task, url, tuple(details), tuple(attachments))
+
+
+def read_list(path: Path) -> Sheet:
+    header, lines, title = read_table(path)
+    name = path.name.encode(errors="replace").decode()
+    if not lines:
+        raise HandrailError(f"“{excerpt(name)}” holds no tasks.")
+    if len(lines) > MOST_ROWS:
+        raise HandrailError(f"The list has {len(lines):,} rows, and the limit is {MOST_ROWS:,}. Split it.")
+    rows, entries, problems = _Rows(header, cache(partial(describe, path.parent))), [], []
+    for line in lines:
+        try:
+            entries.append(rows.entry(line))
+        except HandrailError as error:
+            problems.append(f"Line {line.number}: {error}")
+    if len(problems) > _PROBLEMS_SHOWN:
+        problems[_PROBLEMS_SHOWN:] = [f"And {len(problems) - _PROBLEMS_SHOWN:,} more like these."]
+    if problems:
+        raise HandrailError("\n".join(problems))
+    note = f"The header is on line {header.number}. What stands above it is left out." if title else ""
+    return Sheet(name, str(path.parent.absolute()), tuple(entries), note)

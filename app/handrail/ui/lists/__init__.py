@@ -1,0 +1,1 @@
+"""Task lists in the window: choosing one, starting its rows, and following them."""
