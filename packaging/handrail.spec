@@ -36,14 +36,22 @@ analysis = Analysis(
         *collect_submodules("agent_framework", lambda name: name.startswith("agent_framework._")),
         "agent_framework_foundry",
         "agent_framework_openai",
+        # SQLAlchemy and psycopg import these by name.
+        "sqlalchemy.dialects.postgresql.psycopg",
+        *collect_submodules("psycopg_binary"),
         *STANDARD_LIBRARY,
     ],
     datas=[
         (str(NOTICES), "."),
         *collect_data_files("handrail"),
+        *collect_data_files("procrastinate", includes=["sql/*.sql"]),
         # Alembic loads migrations from their files.
         *((str(PACKAGE.parent / file), str(file.parent)) for file in SOURCES if "migrations" in file.parts),
-        *(entry for name in ("handrail", "agent-framework-core") for entry in copy_metadata(name)),
+        *(
+            entry
+            for name in ("handrail", "agent-framework-core", "procrastinate")
+            for entry in copy_metadata(name)
+        ),
     ],
     excludes=UNUSED_MODULES,
 )

@@ -88,7 +88,7 @@ def new_journal(handrail: Handrail) -> str:
 
 def practice(handrail: Handrail) -> str:
     printed = handrail.run("self-test", "update-address")
-    for fact in ("48 Harbour Road", "Thursday", "Windows", "macOS", "SecretService", "Foundry"):
+    for fact in ("48 Harbour Road", "Thursday", "Windows", "macOS", "SecretService", "Foundry", "PostgreSQL"):
         require(fact in printed, f"Nothing of “{fact}” in:\n{printed}")
     return printed
 

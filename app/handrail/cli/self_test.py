@@ -13,6 +13,8 @@ if TYPE_CHECKING:
 
     from handrail.domain.session import Session
 
+_TEAM_EXTRA = ("psycopg", "procrastinate", "opentelemetry")
+
 
 def self_test(
     name: Annotated[str, typer.Argument(help="Which practice task; the first by default.")] = "",
@@ -68,6 +70,7 @@ def _practise(home: "Path", name: str) -> "Session":
 def _load_the_rest() -> None:
     """What practice never needs, and a frozen build could therefore lack unnoticed."""
     from importlib.metadata import entry_points
+    from importlib.util import find_spec
 
     from handrail.agent.providers import connect
     from handrail.settings.model import Profile, Tenant
@@ -80,17 +83,28 @@ def _load_the_rest() -> None:
         profile = Profile(provider=provider, model="self-test", endpoint="https://self-test.invalid")
         connect(profile, "", lambda: azure_credential(Tenant(), "", print), {})
     print("The Azure OpenAI and Foundry clients load.")
-    print(f"Modules that load: {_import_everything()}.")
+    if has_team_extra := find_spec("psycopg") is not None:
+        import sqlalchemy
+
+        sqlalchemy.create_engine("postgresql+psycopg://")
+        print("The PostgreSQL driver loads.")
+    print(f"Modules that load: {_import_everything(has_team_extra)}.")
 
 
-def _import_everything() -> int:
+def _import_everything(has_team_extra: bool) -> int:
     import importlib
     import pkgutil
 
     import handrail
 
-    found = pkgutil.walk_packages(handrail.__path__, "handrail.")
-    modules = [module.name for module in found if ".migrations" not in module.name]  # only Alembic runs those
-    for module in modules:
-        importlib.import_module(module)
-    return len(modules)
+    loaded = 0
+    for module in pkgutil.walk_packages(handrail.__path__, "handrail."):
+        if ".migrations" in module.name:  # only Alembic can run those
+            continue
+        try:
+            importlib.import_module(module.name)
+            loaded += 1
+        except ModuleNotFoundError as error:
+            if has_team_extra or not (error.name or "").startswith(_TEAM_EXTRA):
+                raise
+    return loaded
