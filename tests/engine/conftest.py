@@ -2,7 +2,22 @@ import pytest
 
 from tests.servers.responses import ResponsesServer
 from tests.servers.w365 import W365Server
+from tests.support.postgres import emptied, on_both_databases
 from tests.support.rig import rig
+
+
+def pytest_generate_tests(metafunc):
+    on_both_databases(metafunc, sqlite_only=["test_stopping_erases_a_secret"])
+
+
+@pytest.fixture
+def journal_kept(database, monkeypatch):
+    """On PostgreSQL the engine has a worker's rights and no more."""
+    if database == "postgresql":
+        _, url = emptied()
+        from handrail.team.journal import TeamJournal
+
+        monkeypatch.setattr("handrail.cli.wiring.Journal", lambda home: TeamJournal(home, url))
 
 
 @pytest.fixture
@@ -13,7 +28,7 @@ def model():
 
 
 @pytest.fixture
-def cloud():
+def cloud(journal_kept):
     with W365Server() as server:
         yield server
     assert not server.violations

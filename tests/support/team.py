@@ -1,6 +1,7 @@
 """A team on loopback: real worker processes, and reviewers' desks on the caller's event loop.
 
-Run as a module, this is a worker with short time-outs.
+Run as a module, this is a worker with short time-outs. It takes its concurrency and, to keep the
+usual pace but for that, the seconds after which a worker counts as stalled.
 """
 
 import asyncio
@@ -49,7 +50,7 @@ class Team(AsyncExitStack):
         seat = Seat(self.folder / name, self.urls.url(name, role), pace)
         self.push_async_callback(seat.close)
         reviewer = Reviewer(seat.desk)
-        reviewer.journal, reviewer.shifts = seat.journal, []
+        reviewer.engine, reviewer.journal, reviewer.shifts = seat, seat.journal, []
         await seat.desk.open()
         await seat.desk.watch(reviewer.see)
         seat.desk.follow_shift(reviewer.shifts.append)
@@ -57,4 +58,5 @@ class Team(AsyncExitStack):
 
 
 if __name__ == "__main__":
-    serve(home_folder(), QUICK, BRISK, int(sys.argv[1]), ("", 0))
+    concurrency, *stalled = map(int, sys.argv[1:])
+    serve(home_folder(), QUICK, Pace(stalled=stalled[0]) if stalled else BRISK, concurrency, ("", 0))

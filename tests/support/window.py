@@ -179,6 +179,15 @@ async def _directly(work):
 
 @asynccontextmanager
 async def window(home, monkeypatch, model=None, cloud=None, timing=QUICK):
+    async with (
+        rig(home, monkeypatch, model, cloud, timing) as reviewer,
+        window_at(reviewer, monkeypatch) as driver,
+    ):
+        yield driver
+
+
+@asynccontextmanager
+async def window_at(reviewer, monkeypatch, team=None):
     app = QApplication.instance() or QApplication([])
     if not app.property("themed"):
         apply_theme(app)
@@ -190,24 +199,23 @@ async def window(home, monkeypatch, model=None, cloud=None, timing=QUICK):
         while True:
             yield await requests.get()
 
-    async with rig(home, monkeypatch, model, cloud, timing) as reviewer:
-        pump = asyncio.create_task(_pump(app))
-        main = MainWindow()
-        main.resize(1280, 720)
-        main.show()
-        engine = reviewer.engine
-        admin = Administration(engine.accounts, _directly)
-        archive = JournalArchive(engine.journal, engine.accounts.store, engine.equipment.reviewer)
-        try:
-            await main.attach(Services(reviewer.desk, admin, each_request(), archive))
-            yield Driver(main, reviewer, requests)
-        finally:
-            if main.workspace:
-                main.interrupt()
-                await main.finished()
-            main.deleteLater()
-            await asyncio.sleep(0.02)
-            pump.cancel()
+    pump = asyncio.create_task(_pump(app))
+    main = MainWindow()
+    main.resize(1280, 720)
+    main.show()
+    engine = reviewer.engine
+    admin = Administration(engine.accounts, _directly)
+    archive = JournalArchive(engine.journal, engine.accounts.store, engine.accounts.reviewer)
+    try:
+        await main.attach(Services(reviewer.desk, admin, each_request(), archive, team))
+        yield Driver(main, reviewer, requests)
+    finally:
+        if main.workspace:
+            main.interrupt()
+            await main.finished()
+        main.deleteLater()
+        await asyncio.sleep(0.02)
+        pump.cancel()
     if faults:
         raise faults[0]
 

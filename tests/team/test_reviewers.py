@@ -137,6 +137,23 @@ async def test_a_list_keeps_its_limit_and_its_computer_and_a_queued_session_can_
     assert len(cloud.checkouts) == len(cloud.checkins) == 1
 
 
+async def test_an_order_that_a_worker_cannot_use_is_refused_and_harms_nothing(team, cloud):
+    team.worker()
+    reviewer = await team.reviewer("first")
+    with pytest.raises(NotAllowed, match="no agent “nobody”"):
+        await reviewer.start(profile="nobody")
+    with pytest.raises(NotAllowed):
+        await reviewer.practice("from-a-later-version")
+    with pytest.raises(NotAllowed, match="no such session"):
+        await reviewer.desk.send(c.Pause("0" * 12))
+    session = await reviewer.start()
+    with pytest.raises(NotAllowed):
+        await reviewer.approve(session, shown_ms=2**62)
+    await reviewer.approve(session)
+    await finish(reviewer, session)
+    assert len(cloud.inputs) == 1
+
+
 async def test_with_no_worker_the_desk_says_so_and_leaves_nothing_waiting(team):
     reviewer = await team.reviewer("first", pace=Pace(tick=0.1, verdict=0.3))
     await eventually(lambda: reviewer.shifts[-1].problem == NO_WORKER)

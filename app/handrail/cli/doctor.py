@@ -38,6 +38,7 @@ async def _report() -> list[str]:
 async def _findings() -> AsyncIterator["Finding"]:
     from handrail.cli import checks
     from handrail.cli.accounts import Accounts
+    from handrail.cli.journals import team_url
     from handrail.settings.home import home_folder
     from handrail.settings.store import SettingsStore
     from handrail.ui.admin.protocol import Finding
@@ -50,6 +51,8 @@ async def _findings() -> AsyncIterator["Finding"]:
     if readable.outcome == "failed":
         return
     settings = store.load()
+    if team_url():
+        yield await checks.judged("Team", _team(store))
     yield await checks.judged("Rules", _rules(store))
     async for finding in checks.windows_365(accounts, settings.w365):
         yield finding
@@ -87,6 +90,14 @@ async def _settings(store: "SettingsStore") -> "Verdict":
     store.load()
     files = [str(path) for path in (store.path, store.machine_path) if path.exists()]
     return "ok", f"Read from {' and '.join(files)}." if files else f"None are saved yet in {store.path}."
+
+
+async def _team(store: "SettingsStore") -> "Verdict":
+    from handrail.cli.journals import open_journal
+
+    journal = open_journal(store.home)
+    journal.close()
+    return "ok", f"Signed in to the team's database as {journal.login}."
 
 
 async def _rules(store: "SettingsStore") -> "Verdict":

@@ -40,7 +40,7 @@ def export(
             count = decisions.export_decisions(journal, chosen[::-1], out, progress)
             done = f"Wrote {out}. Decisions: {count:,}."
         else:
-            bundle.export_bundle(journal, chosen[0], out, _reviewer(), time.time(), progress)
+            bundle.export_bundle(journal, chosen[0], out, _reviewer(journal), time.time(), progress)
             done = f"Wrote {out}, signed by {journal.signer.load()}"
     print(done)
 
@@ -84,7 +84,7 @@ def erase(
         session = search.session_named(journal, session)
         if not yes:
             typer.confirm(f"Erase the content of session {session}? This cannot be undone.", abort=True)
-        erasure.erase(journal, session, time.time(), _reviewer())
+        erasure.erase(journal, session, time.time(), _reviewer(journal))
     print(f"The content of session {session} is erased.")
 
 
@@ -104,11 +104,11 @@ def _journal() -> "Journal":
     raise HandrailError("There are no sessions yet.")
 
 
-def _reviewer() -> str:
+def _reviewer(journal: "Journal") -> str:
     from handrail.cli.accounts import Accounts
     from handrail.settings.store import SettingsStore
 
-    return Accounts(SettingsStore(home_folder())).reviewer()
+    return journal.login or Accounts(SettingsStore(home_folder())).reviewer()
 
 
 def _hex(given: str) -> str:

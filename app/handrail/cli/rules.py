@@ -38,7 +38,8 @@ def check(file: _File = None) -> None:
     for rule in rules:
         conditions = {"action": rule.actions, "app": rule.apps, "site": rule.sites, "risk": rule.risks}
         when = "; ".join(f"{key} is {' or '.join(values)}" for key, values in conditions.items() if values)
-        print(f"{rule.decision:<5}  {excerpt(rule.name)}: {excerpt(when, 500) or 'everything'}")
+        who = " (two approvers)" * rule.two_people + " (not the starter)" * rule.not_starter
+        print(f"{rule.decision:<5}  {excerpt(rule.name)}: {excerpt(when, 500) or 'everything'}{who}")
     print(f"Valid rules: {len(rules)}.")
 
 

@@ -49,6 +49,8 @@ class Summary(Value, frozen=True):
 
 
 class Journal:
+    login = ""  # to a team's database
+
     def __init__(self, home: Path, database: Database | None = None, store: FrameStore | None = None) -> None:
         """The database and the frames are in `home` unless others are given."""
         self.home = home

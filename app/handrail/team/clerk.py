@@ -1,6 +1,8 @@
 """A worker's handling of orders. Each is answered in the transaction that journals it."""
 
 import asyncio
+import logging
+import traceback
 from collections.abc import Callable
 from functools import partial
 
@@ -21,10 +23,20 @@ from handrail.team.journal import TeamJournal
 from handrail.team.logins import reviewers
 from handrail.team.orders import Order, Orders, Start, Word, mark_done
 
+log = logging.getLogger(__name__)
+
 _START, _WORD = msgspec.msgpack.Decoder(Start), msgspec.msgpack.Decoder(Word)
 _COMMAND: "msgspec.msgpack.Decoder[c.Command]" = msgspec.msgpack.Decoder(c.Command)
 _PLACE = sa.text("INSERT INTO placements (session, lineup) VALUES (:session, :lineup)")
 _LOOK_BACK = 100  # records, for the decision that came first
+
+
+def _reason(error: Exception) -> str:
+    """No order may bring a worker down, or it would bring down each in turn."""
+    if isinstance(error, HandrailError):
+        return str(error)
+    log.error("Unexpected %s\n%s", type(error).__name__, "".join(traceback.format_tb(error.__traceback__)))
+    return f"The worker hit an unexpected {type(error).__name__}. Its log says where."
 
 
 class Clerk:
@@ -34,12 +46,16 @@ class Clerk:
 
     async def admit(self, order: Order) -> None:
         """Any worker may journal a start, however busy, so the session shows while it waits for one."""
-        try:
-            await asyncio.to_thread(self._admit, order)
-        except Unreachable:
-            raise
-        except HandrailError as error:
-            self.orders.refuse(order, str(error))
+
+        def attempt() -> None:
+            try:
+                self._admit(order)
+            except Unreachable:
+                raise
+            except Exception as error:
+                self.orders.refuse(order, _reason(error))  # of no effect if another worker was quicker
+
+        await asyncio.to_thread(attempt)
 
     def _admit(self, order: Order) -> None:
         if order.lineup:
@@ -91,12 +107,12 @@ class Clerk:
                 else:
                     command = self._command(order)
                     obey(command, order.author)
-        except NotAllowed as error:
-            first = self._who_came_first(command, recorder) if isinstance(command, c.Decide) else ""
-            self.orders.refuse(order, first or str(error), recorder.session.seq)
         except JournalError as error:
-            if not recorder.fault:
-                recorder.halt(error)
+            recorder.halt(error)
+        except Exception as error:
+            first = self._who_came_first(command, recorder) if isinstance(command, c.Decide) else ""
+            if not self.orders.refuse(order, first or _reason(error), recorder.session.seq):
+                recorder.drop()  # the record has moved on without it
 
     def _command(self, order: Order) -> c.Command:
         command = self.orders.body(order, _COMMAND)

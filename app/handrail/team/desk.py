@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+import time
 import uuid
 from collections.abc import Callable, Sequence
 
@@ -25,7 +26,6 @@ from handrail.team.orders import Orders, Start
 from handrail.team.screens import Screens, last_frame
 
 _HALTED = "Nothing runs until it is back, and then everything resumes."
-_BREATH = 0.02  # seconds between looks, so that a busy team's notices are taken in batches
 
 
 class TeamDesk:
@@ -164,12 +164,14 @@ class TeamDesk:
             await self._notices.wait()
             if not self._following:
                 return
+            began = time.monotonic()
             try:
                 await self._look()
             except HandrailError as error:
                 self._tell(Shift(f"{error} {_HALTED}"))
                 self._let_go()
-            await asyncio.sleep(_BREATH)
+            # So that a busy team's notices are taken in batches.
+            await asyncio.sleep(min(2 * (time.monotonic() - began), self._pace.tick / 4))
 
     async def _look(self) -> None:
         awaited, claim = list(self._awaited), self._claim

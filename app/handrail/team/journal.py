@@ -34,7 +34,7 @@ class TeamJournal(Journal):
         if "owner" not in self.roles:
             raise HandrailError("In a team, only the database's owner can erase a session: handrail erase ID")
         self.publish_key()
-        super().erase_texts(session, at, by and self.login)
+        super().erase_texts(session, at, by)
 
 
 def _sign_in(database: TeamDatabase) -> tuple[str, set[str]]:

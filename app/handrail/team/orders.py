@@ -82,12 +82,12 @@ class Orders:
         except (msgspec.DecodeError, RecursionError):
             raise NotAllowed("The worker does not understand that. Are both on the same version?") from None
 
-    def refuse(self, order: Order, reason: str, seq: int | None = None) -> None:
+    def refuse(self, order: Order, reason: str, seq: int | None = None) -> bool:
         """With `seq`, only if the record is still that long: a worker that is behind must refuse nothing."""
         still = (
             "" if seq is None else f" AND {seq:d} = (SELECT seq FROM sessions WHERE sessions.id = session)"
         )
-        self._run(_ANSWER + still, id=order.id, refusal=reason.replace("\0", ""))
+        return bool(self._run(f"{_ANSWER}{still} RETURNING 1", id=order.id, refusal=reason.replace("\0", "")))
 
     def forget_old(self) -> None:
         self._run("DELETE FROM orders WHERE refusal IS NOT NULL AND at < now() - interval '1 day'")

@@ -3,6 +3,7 @@
 import asyncio
 import contextlib
 import logging
+import random
 import time
 from collections import Counter
 from collections.abc import Awaitable, Callable
@@ -16,7 +17,7 @@ from handrail.team.clerk import Clerk
 from handrail.team.jobs import Jobs
 from handrail.team.journal import TeamJournal
 from handrail.team.notices import Notices, Pace
-from handrail.team.orders import Word
+from handrail.team.orders import Order, Word
 from handrail.team.stint import Stint
 
 log = logging.getLogger(__name__)
@@ -46,7 +47,8 @@ class Worker:
         self._clerk = Clerk(journal, parts, timing)
         self._queue = Jobs(journal.database, pace, limit, self._hold)
         self._notices = Notices(journal.database, "workers", pace.tick)
-        self._chores = asyncio.Event()
+        self._chores, self._admitting = asyncio.Event(), asyncio.Event()
+        self._starts: list[Order] = []
         self._jobs: list[tuple[str, _Job]] = []
         self._words: list[tuple[str, Word]] = []
         self._reported: dict[str, tuple[str, float | None]] = {}
@@ -77,6 +79,7 @@ class Worker:
             queue,
             asyncio.create_task(self._repeat(self._attend, self._notices.wait)),
             asyncio.create_task(self._repeat(self._keep_house, self._rest)),
+            asyncio.create_task(self._repeat(self._admit, self._admitting.wait)),
             asyncio.create_task(self._draining.wait()),
         ]
         try:
@@ -108,7 +111,9 @@ class Worker:
     def _new_stint(self) -> Stint:
         return Stint(self._journal, self._parts, self._timing, self._notices.wake)
 
-    async def _repeat(self, work: Callable[[], Awaitable[None]], wait: Callable[[], Awaitable[None]]) -> None:
+    async def _repeat(
+        self, work: Callable[[], Awaitable[None]], wait: Callable[[], Awaitable[object]]
+    ) -> None:
         await self._queue.opened.wait()
         while True:
             try:
@@ -145,9 +150,19 @@ class Worker:
         for _, job in self._jobs:
             if job.stint.idle and (job.lost or self._draining.is_set()):
                 job.done.set()
-        if start := next((order for order in waiting if order.kind == "start"), None):
-            await self._clerk.admit(start)
-            self._chores.set()
+        self._starts = [order for order in waiting if order.kind == "start"]
+        if self._starts and not self._draining.is_set():
+            self._admitting.set()
+
+    async def _admit(self) -> None:
+        """Apart from `_attend`, so that starts never hold a decision up."""
+        self._admitting.clear()
+        if starts := self._starts:
+            author = random.choice(starts).author  # so that workers seldom try the same ones
+            for order in starts:
+                if order.author == author and not self._draining.is_set():
+                    await self._clerk.admit(order)
+                    self._chores.set()
             self._notices.wake()
 
     def _tend_jobs(self) -> None:
