@@ -115,12 +115,12 @@ async def oversight(w):
 async def scrubbing(w, main, session, kind):
     w["tabHistory"].click()
     await w.search(session)
-    view, slider = (main.findChild(QWidget, name) for name in ("shownScreen", "scrubber"))
 
     def drawn():
-        return not view.image.isNull()
+        return main.findChild(QWidget, "scrubber").isVisible() and not w["shownScreen"].image.isNull()
 
     show(f"Open a replay, {kind} frames", [await timed(w["openReplay"].click, drawn)])
+    slider = w["scrubber"]
     for what, pause, keys in (
         ("Step on", PACE, [Qt.Key.Key_Right] * 20),
         ("Step on, as fast as frames come", 0, [Qt.Key.Key_Right] * 20),

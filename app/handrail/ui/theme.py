@@ -84,6 +84,11 @@ QLabel[tone="muted"] {{ color: {muted}; }}
 QAbstractItemView[kind="plain"] {{ background: transparent; border: 0; outline: 0; }}
 QTreeView[kind="table"]::item {{ padding: 6px 8px 6px 2px; }}
 QTreeView[kind="table"]::item:selected {{ background: {accent_soft}; color: {text}; }}
+QSlider::groove:horizontal {{ height: 4px; background: {border}; border-radius: 2px; }}
+QSlider::sub-page:horizontal {{ background: {accent}; border-radius: 2px; }}
+QSlider::handle:horizontal {{
+    width: 12px; margin: -6px 0; background: {accent}; border: 2px solid {accent}; border-radius: 8px; }}
+QSlider::handle:horizontal:focus {{ border-color: {text}; }}
 QProgressBar {{ background: {hover}; border: 0; border-radius: 2px; max-height: 4px; }}
 QProgressBar::chunk {{ background: {accent}; border-radius: 2px; }}
 QScrollBar {{ background: transparent; }}

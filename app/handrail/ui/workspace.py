@@ -249,7 +249,7 @@ class Workspace(QWidget):
         from handrail.ui.history.tab import HistoryTab
 
         history = HistoryTab(self._desk, self._services.archive)
-        history.replay.erased.connect(self._show_erased)
+        history.erased.connect(self._show_erased)
         return history
 
     def _replay(self, session_id: str, step: int = 0) -> None:

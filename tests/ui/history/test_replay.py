@@ -10,6 +10,7 @@ from handrail.domain import events as e
 from handrail.domain.actions import Click, Type
 from handrail.domain.proposal import Approval, Change, Decider
 from handrail.domain.replay import replay
+from handrail.domain.rows import Attachment, Row, TaskList
 from handrail.domain.screen import Point
 from handrail.domain.wording import MASK
 from handrail.ui.approval.frame_view import decode
@@ -149,6 +150,26 @@ async def test_a_running_session_is_replayed_from_its_page(home, monkeypatch):
         assert "All done." in told(w)
         await w.click("back")
         await w.shown("timeline")
+
+
+async def test_a_rows_attachment_can_stand_beside_the_screen(home, monkeypatch):
+    async with window(home, monkeypatch) as w:
+        journal, session = w.rig.engine.journal, "0123456789ab"
+        invoice = Attachment("invoice.png", "image/png", journal.frames.put_file(session, screen("Due").png))
+        row = Row(TaskList("list", "June"), 2, "row", (("Amount", "1,240.00"),), (invoice,))
+        await open_replay(w, Script(journal, id=session, row=row).step().end())
+        await w.click("viewAttachment")
+        await w.reads("invoice.png", await w.shown("attachmentPane"))
+        await picture(w)
+        await w.press("Ctrl+I")
+        assert not w.find("shownScreen")
+        await w.click("wholeTask")
+        await w.reads("Amount: 1,240.00")
+        await w.click("close")
+        await w.click("erase")
+        await w.click("choice0")
+        await w.reads("Content erased")
+        assert w.find("shownScreen") and not w.find("attachmentPane") and not w.find("viewAttachment")
 
 
 async def test_a_damaged_record_says_so(home, monkeypatch):

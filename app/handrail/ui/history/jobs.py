@@ -13,7 +13,7 @@ from handrail.domain.archive import Archive, Query
 from handrail.ui.admin.work import Work
 from handrail.ui.approval.parts import Wrapped
 from handrail.ui.status import readable
-from handrail.ui.widgets import Tone, answer_of, button, column, counted, notice, restyle, row, spawn
+from handrail.ui.widgets import Label, Tone, answer_of, button, column, counted, notice, restyle, row, spawn
 
 _KINDS = {"zip": "Handrail bundle (*.zip)", "csv": "CSV (*.csv)", "jsonl": "JSON Lines (*.jsonl)"}
 _WHOLE = 1_000  # a progress bar counts in 32 bits
@@ -25,7 +25,9 @@ class Jobs(QFrame):
         self._archive = archive
         self._folder = QStandardPaths.writableLocation(QStandardPaths.StandardLocation.DocumentsLocation)
         self._work = Work()
-        self._title, self._text = Wrapped(bold=True, name="jobTitle"), Wrapped(name="jobText")
+        self._title = Wrapped(bold=True, name="jobTitle")
+        self._text = Label(wrap=True, selectable=True, name="jobText")  # a path or a hash copies exactly
+        self._text.setMinimumWidth(1)
         self._cancel = button("Cancel", self._stop, name="cancelJob")
         self._close = button("Close", self.hide, name="closeJob")
         layout = row(column(self._title, self._text, self._work, spacing=3), self._cancel, self._close)
@@ -124,7 +126,8 @@ class Jobs(QFrame):
     def _say(self, tone: Tone, title: str, text: str, *, running: bool) -> None:
         restyle(self, kind="banner", tone=tone)
         self._title.say(readable(title))
-        self._text.say(readable(text))
+        self._text.setText(readable(text))
+        self._text.setVisible(bool(text))
         self._cancel.setVisible(running)
         self._close.setVisible(not running)
         self.show()

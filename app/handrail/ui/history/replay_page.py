@@ -32,6 +32,7 @@ from handrail.ui.widgets import Glyph, Label, button, column, confirm, counted, 
 
 _NEARBY = (0, 1, 2, -1, 3, 4, -2, 5, 6, 7, 8)  # scenes to have ready, in the direction of travel
 _SIDE = 380
+_ERASE = "Erase this session's content…"
 
 
 def _read(session: str, records: Sequence[Record]) -> tuple[Replay, frozenset[str]]:
@@ -63,12 +64,10 @@ class ReplayPage(QWidget):
             "Decisions as CSV…": lambda: jobs.export_decisions(self._id, "csv"),
             "Decisions as JSON Lines…": lambda: jobs.export_decisions(self._id, "jsonl"),
         })  # fmt: skip
-        self._erase = button(
-            "Erase this session's content…", lambda: spawn(self._confirm_erase()), kind="danger", name="erase"
-        )
+        self._erase = button(_ERASE, lambda: spawn(self._confirm_erase()), kind="danger", name="erase")
         self._problem = Label(tone="muted", wrap=True, selectable=True, name="replayProblem")
         self._problem.setAlignment(Qt.AlignmentFlag.AlignCenter)
-        self._screens, self._story, self._slider = Screens(self._pictures), StoryView(), Scrubber()
+        self._screens, self._story, self._slider = Screens(desk, self._pictures), StoryView(), Scrubber()
         self._place = Label(kind="heading", name="place")
         self._when = Label(tone="muted", name="when")
         self._who, self._took = Wrapped(bold=True, name="who"), Wrapped(name="took")
@@ -187,7 +186,7 @@ class ReplayPage(QWidget):
             near = (scenes[at + way * far] for far in _NEARBY if 0 <= at + way * far < len(scenes))
             self._pictures.want(self._id, (frame for each in near for frame in frames_of(each)))
         draft = draft_of(scene, self._secrets)
-        self._screens.show_scene(scene, draft, erased=bool(found.erased))
+        self._screens.show_scene(found, scene, draft)
         story = Story(scene, draft, self._secrets, whole=whole)
         self._story.show_lines(story.lines)
         self._more.setVisible(story.cut)
@@ -239,6 +238,7 @@ class ReplayPage(QWidget):
         if self._replay:
             spec = self._replay.session.spec
             details = [f"{heading}: {value}" for heading, value in (spec.row.details if spec.row else ())]
+            details += [f"Attached: {each.name}" for each in (spec.row.attachments if spec.row else ())]
             parts = (spec.task, spec.url and f"Start URL: {spec.url}", "\n".join(details))
             show_details(self, "Task", mask("\n\n".join(filter(None, parts)), self._secrets))
 
@@ -254,11 +254,14 @@ class ReplayPage(QWidget):
             "Erase for good",
         ):
             return
+        self._slider.setFocus()
         self._erase.setEnabled(False)
+        self._erase.setText("Erasing…")
         try:
             await self._archive.erase(session.id)
         finally:  # an erasure that failed part-way has still removed something
             self._erase.setEnabled(True)
+            self._erase.setText(_ERASE)
             if self._id == session.id and self._replay:
                 self._reread()
         found, _ = await asyncio.to_thread(_read, session.id, await self._desk.records(session.id))

@@ -7,17 +7,25 @@ from PySide6.QtGui import QColor, QImage, QPainter, QPen
 from PySide6.QtWidgets import QButtonGroup, QWidget
 
 from handrail.domain.actions import points
-from handrail.domain.replay import Scene
+from handrail.domain.desk import Desk
+from handrail.domain.replay import Replay, Scene
 from handrail.domain.screen import Frame, Point
 from handrail.ui.approval.draft import Draft
 from handrail.ui.approval.marks import mark_of
+from handrail.ui.approval.row_pane import AttachmentPane
 from handrail.ui.approval.screen_view import ScreenView
 from handrail.ui.history.pictures import Pictures
 from handrail.ui.text_box import OneLine
-from handrail.ui.widgets import button, column, row
+from handrail.ui.widgets import button, column, row, shortcut
 
-_VIEWS = {"Shown": "As shown", "After": "After", "Both": "Side by side", "Earlier": "As first approved"}
-_SHOWN, _AFTER, _BOTH, _EARLIER = range(len(_VIEWS))
+_VIEWS = {
+    "Shown": "As shown",
+    "After": "After",
+    "Both": "Side by side",
+    "Earlier": "As first approved",
+    "Attachment": "With the attachment",
+}
+_SHOWN, _AFTER, _BOTH, _EARLIER, _ATTACHMENT = range(len(_VIEWS))
 _Ghost = tuple[Point, Point]  # where an action was proposed, and where it went
 
 
@@ -53,11 +61,14 @@ def _ghosts(draft: Draft) -> list[_Ghost]:
 
 
 class Screens(QWidget):
-    def __init__(self, pictures: Pictures) -> None:
+    def __init__(self, desk: Desk, pictures: Pictures) -> None:
         super().__init__()
         self._pictures = pictures
         self._scene: Scene | None = None
-        self._erased = False
+        self._replay: Replay | None = None
+        self._attachment, self._enlarged = AttachmentPane(desk), False
+        self._attachment.enlarge_toggled.connect(self._toggle_enlarged)
+        shortcut(self._attachment, "Ctrl+I", self._toggle_enlarged)
         self._shown, self._after = _Screen("shownScreen"), _Screen("afterScreen")
         self._after.setAccessibleName("The screen afterwards")
         self._views = QButtonGroup(self)
@@ -72,12 +83,15 @@ class Screens(QWidget):
         tabs = row(*self._views.buttons(), spacing=2)
         tabs.addWidget(self._hint, 1)
         layout = column(tabs, spacing=6)
-        layout.addLayout(row(self._shown, self._after), 1)
+        views = row()
+        for view in (self._shown, self._after, self._attachment):
+            views.addWidget(view, 1)
+        layout.addLayout(views, 1)
         self.setLayout(layout)
         pictures.arrived.connect(self._arrived)
 
-    def show_scene(self, scene: Scene, draft: Draft | None, *, erased: bool) -> None:
-        self._scene, self._erased = scene, erased
+    def show_scene(self, found: Replay, scene: Scene, draft: Draft | None) -> None:
+        self._replay, self._scene = found, scene
         change = scene.proposal.change if scene.proposal else None
         marks = [mark_of(draft, index) for index in draft.running] if draft else []
         self._shown.ghosts = _ghosts(draft) if draft else ()
@@ -86,7 +100,9 @@ class Screens(QWidget):
             view.set_region(None)
         self._views.button(_SHOWN).setText(_VIEWS["Shown"] if draft else "Latest screen")
         self._views.button(_EARLIER).setVisible(bool(change))
-        if not change and self._views.checkedId() == _EARLIER:
+        its = found.session.spec.row
+        self._views.button(_ATTACHMENT).setVisible(bool(its and its.attachments and not found.erased))
+        if self._views.button(self._views.checkedId()).isHidden():
             self._views.button(_SHOWN).setChecked(True)
         hints = ["Dotted: what changed"] if change else []
         hints += ["Dashed ring: as proposed"] if self._shown.ghosts else []
@@ -94,7 +110,7 @@ class Screens(QWidget):
         self._refresh()
 
     def let_go(self) -> None:
-        self._scene = None
+        self._replay = self._scene = None
         self._shown.clear()
         self._after.clear()
 
@@ -104,6 +120,11 @@ class Screens(QWidget):
     def in_front(self) -> ScreenView:
         return self._after if self._shown.isHidden() else self._shown
 
+    def _toggle_enlarged(self) -> None:
+        self._enlarged = not self._enlarged
+        self._attachment.set_enlarged(self._enlarged)
+        self._refresh()
+
     def _arrived(self, frame_hash: str) -> None:
         if self._scene and any(frame.hash == frame_hash for frame in frames_of(self._scene)):
             self._refresh()
@@ -112,7 +133,10 @@ class Screens(QWidget):
         if not (scene := self._scene):
             return
         view = self._views.checkedId()
-        self._shown.setVisible(view != _AFTER)
+        if view == _ATTACHMENT and self._replay:
+            self._attachment.show_session(self._replay.session)
+        self._attachment.setVisible(view == _ATTACHMENT)
+        self._shown.setHidden(view == _AFTER or (view == _ATTACHMENT and self._enlarged))
         self._after.setVisible(view in (_AFTER, _BOTH))
         shown = frames_of(scene)[-1] if view == _EARLIER else scene.frame
         self._fill(self._shown, shown, "No screenshot had been taken yet.")
@@ -121,7 +145,7 @@ class Screens(QWidget):
     def _fill(self, view: ScreenView, frame: Frame | None, otherwise: str) -> None:
         """A picture never stays under another scene's marks, not even while the next one loads."""
         picture = self._pictures.get(frame) if frame else otherwise
-        if frame and self._erased:
+        if frame and self._replay and self._replay.erased:
             picture = "This screenshot was erased."
         if isinstance(picture, QImage):
             view.set_image(picture)

@@ -46,7 +46,8 @@ class Scrubber(QSlider):
     def _handle(self) -> int:
         option = QStyleOptionSlider()
         self.initStyleOption(option)
-        return self.style().pixelMetric(QStyle.PixelMetric.PM_SliderLength, option, self)
+        parts = QStyle.ComplexControl.CC_Slider, option, QStyle.SubControl.SC_SliderHandle
+        return self.style().subControlRect(*parts, self).width()
 
     def _placed_signs(self) -> list[tuple[int, Flag]]:
         """Where signs would overlap, the weightier stays."""
