@@ -8,6 +8,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from handrail.domain.errors import HandrailError
+from handrail.domain.rows import LIKENESS
 from handrail.lists.attachments import content_of
 from tests.support.lists import invoice, sheet_of
 
@@ -83,6 +84,7 @@ def test_notepad_needs_no_heading(tmp_path):
         ("task,attachment\nPay,list.csv\n", "Line 2: “list.csv” is not a PDF"),
         ("task,attachment\nPay,..\\other.pdf\n", "Line 2: .* is outside the list's folder"),
         ("task,attachment\nPay,C:\\other.pdf\n", "Line 2: .* is outside the list's folder"),
+        ("task,a\nPay,1\nTotal,1\n", "Line 3: This is a total"),
         ("task,a\n" + ",1\n" * 25, "And 15 more"),
         ("Pay it\n" * 2_001, "the limit is 2,000"),
         ("task\n" + "x" * 100_001, "Line 2: The row is longer"),
@@ -112,6 +114,13 @@ def test_a_key_depends_on_its_own_row_alone(tmp_path):
     assert len({first, twin, other}) == 3
     resaved = keys(tmp_path, "ID;New;AMOUNT;Task\n9;;4;Pay\n8;;3;Pay\n7;;1240,5;Pay\n7;;1240,5;Pay\n")
     assert resaved[1:] == [other, first, twin] and resaved[0] not in (first, twin, other)
+
+
+def test_a_date_keeps_its_likeness_however_it_is_written(tmp_path):
+    dates = ["2027-01-05", "05/01/2027", "1/5/27", "05.01.2027", "5-Jan-27", "January 5, 2027", "2027-02-05"]
+    found = keys(tmp_path, written([("task", "due"), *(("Pay", date) for date in dates)]))
+    assert [key[:LIKENESS] == found[0][:LIKENESS] for key in found] == [True] * 6 + [False]
+    assert len(set(found)) == 7
 
 
 CELLS = st.text('ab é€"\n,;\t|', max_size=8).map(lambda text: f"x{text}y")

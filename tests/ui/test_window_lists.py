@@ -119,6 +119,21 @@ async def test_importing_again_skips_what_is_done_and_asks_about_what_sent_input
     assert [row["Handrail status"] for row in table(tmp_path / "out.csv")] == ["not started", "succeeded"]
 
 
+async def test_a_row_whose_date_excel_rewrote_is_asked_about(home, monkeypatch, tmp_path):
+    async with scripted(home, monkeypatch, []) as w:
+        (done,) = await run(w, saved(tmp_path, "task,due\nPay rent,2027-01-05\n"), 1)
+        await finish(w, done, True)
+        await run(w, saved(tmp_path, "task,due\nPay rent,1/5/27\nPay rent,2/5/27\n"), 1)
+        await w.reads("1 row already sent input")
+        await w.click("goOn")
+        await w.until(lambda: len(rows(w)) == 2)
+        assert rows(w)[1].spec.row.line == 3
+        await w.reads("Line 3 of list.csv · 1 running, 0 queued")
+        await w.click("stopRest")
+        await w.click("choice0")
+        assert (await w.rig.until(rows(w)[1].id, lambda state: state.closed)).outcome == "stopped"
+
+
 async def test_a_list_given_twice_at_once_runs_once(home, monkeypatch, tmp_path):
     path = saved(tmp_path, "Pay A\nPay A\n", "list.txt")
     async with scripted(home, monkeypatch, []) as w:

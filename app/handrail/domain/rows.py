@@ -4,6 +4,9 @@ from typing import Literal
 
 from handrail.domain.value import Value
 
+# A row's key begins with this many characters that stay the same however its dates are written.
+LIKENESS = 32
+
 Standing = Literal["untouched", "sent input", "succeeded", "open"]
 
 

@@ -1,6 +1,7 @@
 """What became of the rows of task lists. Their keys are in the chain, so erasing a session keeps them."""
 
 import json
+from collections import defaultdict
 from collections.abc import Collection, Iterator
 from typing import Any
 
@@ -9,7 +10,7 @@ import sqlalchemy as sa
 from handrail.domain import events as e
 from handrail.domain.actions import Look
 from handrail.domain.errors import JournalError
-from handrail.domain.rows import PastRun
+from handrail.domain.rows import LIKENESS, PastRun, Standing
 from handrail.journal import chain
 from handrail.journal.journal import Journal, read_records
 from handrail.journal.schema import events, sessions
@@ -41,20 +42,27 @@ def _sent_input(connection: sa.Connection, session: str) -> bool:
     )
 
 
+def _standing(connection: sa.Connection, session: Any) -> Standing:
+    if session.closed_at is None:
+        return "open"
+    if session.status == "succeeded":
+        return "succeeded"
+    return "sent input" if _sent_input(connection, session.id) else "untouched"
+
+
 def past_runs(journal: Journal, keys: Collection[str]) -> list[PastRun]:
-    wanted = set(keys)
+    """A row that differs only in how its dates are written may be the same row, so a person must say."""
+    alike, runs = defaultdict[str, set[str]](set), []
+    for key in keys:
+        alike[key[:LIKENESS]].add(key)
     with journal.database.reading() as connection:
-        found = [(session, key) for session, key, _ in _rows(connection) if key in wanted]
-        return [
-            PastRun(key, session.id, "open")
-            if session.closed_at is None
-            else PastRun(key, session.id, "succeeded")
-            if session.status == "succeeded"
-            else PastRun(
-                key, session.id, "sent input" if _sent_input(connection, session.id) else "untouched"
-            )
-            for session, key in found
-        ]
+        for session, key, _ in [each for each in _rows(connection) if each[1][:LIKENESS] in alike]:
+            standing, candidates = _standing(connection, session), alike[key[:LIKENESS]]
+            if key in candidates:
+                runs.append(PastRun(key, session.id, standing))
+            elif standing != "untouched":
+                runs += [PastRun(each, session.id, "sent input") for each in candidates]
+    return runs
 
 
 def sessions_of(journal: Journal, task_list: str) -> list[str]:

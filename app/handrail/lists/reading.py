@@ -11,7 +11,7 @@ from pathlib import Path
 
 from handrail.domain.errors import HandrailError
 from handrail.domain.limits import require_short
-from handrail.domain.rows import Attachment, Entry
+from handrail.domain.rows import LIKENESS, Attachment, Entry
 from handrail.domain.urls import start_url
 from handrail.domain.wording import excerpt
 from handrail.lists.amounts import amount
@@ -26,6 +26,10 @@ MOST_ATTACHMENTS = 3
 _PROBLEMS_SHOWN = 10
 _URL_HEADINGS = ("url", "start url")
 _ATTACHMENT_HEADING = re.compile(r"attachments?( ?\d)?")
+_MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
+_DATE_PART = rf"(?:[0-9]{{1,4}}|(?:{'|'.join(_MONTHS)})[a-z]{{0,6}})"
+_DATE = re.compile(rf'(?<="){_DATE_PART}(?:[-/., ]{{1,2}}{_DATE_PART}){{2}}(?=")', re.IGNORECASE)
+_TOTAL = re.compile(r"(sub|grand )?totals?:?", re.IGNORECASE)
 _SPOILT = re.compile(r"\d[.,]\d+E\+\d\d|#(REF!|VALUE!|DIV/0!|NAME\?|N/A)")
 
 
@@ -55,12 +59,22 @@ def _headings(header: Line) -> list[str]:
 
 def _settled(text: str) -> str:
     """Without what changes when a spreadsheet saves it again."""
-    text = " ".join(unicodedata.normalize("NFC", text).split())
+    text = " ".join(unicodedata.normalize("NFKC", text).split())
     if re.fullmatch(r"[0-9]+", text):
         return text.lstrip("0") or "0"
     if found := amount(text):
         return f"{found.currency}{found.value.normalize():f}"
     return text.upper() if text.upper() in ("TRUE", "FALSE") else text
+
+
+def _any_spelling(date: re.Match[str]) -> str:
+    """Excel rewrites dates, and 1/2 could be either of two days, so the order of the parts is dropped."""
+    parts = re.split(r"[-/., ]+", date[0].lower())
+    return str(sorted(int(part) % 100 if part.isdigit() else _MONTHS.index(part[:3]) + 1 for part in parts))
+
+
+def _digest(text: str) -> str:
+    return hashlib.sha256(text.encode()).hexdigest()[:LIKENESS]
 
 
 class _Rows:
@@ -96,11 +110,13 @@ class _Rows:
                 details.append((heading, cell))
         if not task:
             raise HandrailError("The task is empty. Fill it in, or delete the row.")
+        if _TOTAL.fullmatch(task):
+            raise HandrailError("This is a total, not a task. Delete the row.")
         require_short("".join(line.cells), "The row")
         values = sorted((_role(heading), _settled(value)) for heading, value in details)
         content = json.dumps([_settled(task), url, values, sorted(each.key for each in attachments)])
         self._seen[content] += 1  # so that identical rows stay distinct
-        key = hashlib.sha256(f"{self._seen[content]} {content}".encode()).hexdigest()
+        key = _digest(_DATE.sub(_any_spelling, content)) + _digest(f"{self._seen[content]} {content}")
         return Entry(line.number, key, task, url, tuple(details), tuple(attachments))
 
 

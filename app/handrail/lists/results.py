@@ -30,7 +30,7 @@ def columns(entries: Sequence[Entry]) -> list[dict[str, str]]:
     return [blank | row for row in rows]
 
 
-def _result(session: Session | None) -> list[str | int]:
+def _result(entry: Entry, session: Session | None) -> list[str | int]:
     if session is None:
         return ["not started", *[""] * (len(_RESULTS) - 1)]
     answer = session.step.text if session.step and not session.step.calls else ""
@@ -38,7 +38,7 @@ def _result(session: Session | None) -> list[str | int]:
         session.ended_at and f"{datetime.fromtimestamp(session.ended_at, UTC).astimezone():%Y-%m-%d %H:%M}"
     )
     return [
-        session.status,
+        session.status if entry_of(session).key == entry.key else f"similar row: {session.status}",
         answer,
         session.end_reason or session.failure,
         session.steps,
@@ -52,8 +52,8 @@ def headings(entries: Sequence[Entry]) -> list[str]:
 
 
 def lines(entries: Sequence[Entry], sessions: Iterable[Session | None]) -> Iterator[list[str | int]]:
-    for row, session in zip(columns(entries), sessions, strict=True):
-        cells = [*row.values(), *_result(session)]
+    for entry, row, session in zip(entries, columns(entries), sessions, strict=True):
+        cells = [*row.values(), *_result(entry, session)]
         yield [
             f"'{cell}" if isinstance(cell, str) and _NOT_A_NUMBER.fullmatch(cell) else cell for cell in cells
         ]

@@ -78,7 +78,7 @@ class NewSessionDialog(QDialog):
         settings = button("Settings…", self.settings_requested.emit, kind="flat", name="openSettings")
         self._start = button("Start", self._submit, kind="primary", name="start", tooltip="Enter")
         browse = button(
-            "Task &list…", self._browse, kind="flat", name="chooseList", tooltip="Run each row of a file"
+            "&Task list…", self._browse, kind="flat", name="chooseList", tooltip="Run each row of a file"
         )
         buttons = row(settings, browse, None, button("Cancel", self.reject, name="cancel"), self._start)
         layout = column(Label("New session", kind="title"), spacing=14, margin=20)

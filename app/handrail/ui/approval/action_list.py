@@ -14,7 +14,6 @@ from handrail.ui.approval.text import exact
 from handrail.ui.widgets import column, frame
 
 _ROWS_AT_FIRST = 3
-_ROWS_IN_GROUP = 8
 _TYPED_EXCERPT = 300
 
 
@@ -55,7 +54,7 @@ class ActionList(Scroller):
         self._draft: Draft | None = None
         self._rows: list[ActionRow] = []
         self._image, self._editing = QImage(), False
-        self._column = self._group = column()
+        self._column = column()
         # A long batch is built a row at a time, so that the window never stalls.
         self._builder = QTimer(self, interval=1)
         self._builder.timeout.connect(self._build_more)
@@ -94,11 +93,7 @@ class ActionList(Scroller):
             made.pointed_at.connect(self.pointed_at)
             made.refresh(self._image, self._editing)
             self._rows.append(made)
-            if index % _ROWS_IN_GROUP == 0:  # a new row has only its own group laid out again
-                group, self._group = QWidget(), column(spacing=6)
-                group.setLayout(self._group)
-                self._column.addWidget(group)
-            self._group.addWidget(made)
+            self._column.addWidget(made)
         if len(self._rows) < len(draft.actions):
             self._builder.start()
         else:

@@ -181,6 +181,9 @@ class ApprovalDialog(QDialog):
             return "Every action is dropped. Keep one, or deny the step.", "warning"
         if any(isinstance(each, Type) and len(each.text) > limits.TEXT_CHARACTERS for each in draft.actions):
             return f"An action can type at most {limits.TEXT_CHARACTERS:,} characters.", "danger"
+        signoff = draft.proposal.signoff
+        if signoff and signoff.two_people and draft.approval(step=False).actions != draft.proposal.actions:
+            return "Two people must approve the same thing. Undo the edits, or deny the step.", "warning"
         if draft.unticked:
             which = (
                 "the safety check"

@@ -171,6 +171,7 @@ class MarkedView(FrameView):
         """Beside each mark and off its target, inside the widget, and clear of the badges before it."""
         corners: dict[int, QPointF] = {}
         taken: list[tuple[float, float]] = []
+        reached: dict[tuple[float, float], tuple[float, float]] = {}  # where a search from here last ended
         right, bottom = self.width() - BADGE - 1, self.height() - BADGE - 1
 
         def free(x: float, y: float) -> bool:
@@ -186,8 +187,11 @@ class MarkedView(FrameView):
                 y = min(max(1, y), bottom)
                 if x < 1 or not free(x, y):
                     x = min(area.right() + 6, right)
+                start = x, y
+                x, y = reached.get(start, start)
                 while not free(x, y):
                     x, y = (x + BADGE, y) if x + BADGE <= right else (1, y + BADGE)
+                reached[start] = x, y
                 taken.append((x, y))
             corners[mark.position] = QPointF(x, y)
         return corners

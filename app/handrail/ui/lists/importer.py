@@ -20,8 +20,9 @@ from handrail.ui.widgets import Label, answer_of, button, column, counted, notic
 
 _COMMANDS_AT_ONCE = 25
 _MAY_BE_DONE = (
-    "They did not succeed, but they clicked or typed, or a person took control, so their work may be partly "
-    "or wholly done. Running one again could pay or send twice. Tick only those that you have checked."
+    "Their work may be partly or wholly done. Each sent input without succeeding, or differs from a row that "
+    "has run only in how a date is written. Running one again could pay or send twice, so tick only those "
+    "that you have checked."
 )
 
 

@@ -74,7 +74,7 @@ class ListPicker(QWidget):
         self._table.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 8)
         self._table.setTabKeyNavigation(False)
         self._table.setMinimumWidth(640)
-        self._table.setFixedHeight(150)
+        self._table.setFixedHeight(130)
         header = self._table.horizontalHeader()
         header.setResizeContentsPrecision(20)
         header.setStretchLastSection(True)
