@@ -30,7 +30,7 @@ def covers(grant: Grant, action: a.Action, found: Assessment, place: Place) -> b
 def offers(proposal: Proposal) -> tuple[GrantScope, ...]:
     """The grants that would pass the like of this proposal, narrowest first."""
     steps = list(zip(proposal.actions, proposal.assessments, strict=True))
-    if proposal.checks or not steps or not all(may_pass_unasked(*step) for step in steps):
+    if proposal.checks or proposal.signoff or not steps or not all(may_pass_unasked(*step) for step in steps):
         return ()
     return tuple(
         scope for scope in GRANT_SECONDS if all(_in_scope(scope, *step, proposal.place) for step in steps)

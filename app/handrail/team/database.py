@@ -65,7 +65,7 @@ def explained(doing: str) -> Iterator[None]:
     except (DBAPIError, psycopg.Error) as raised:
         error = raised.orig if isinstance(raised, DBAPIError) else raised
         # Further lines may quote the row, and with it typed text.
-        cause = str(error).partition("\n")[0].rstrip(".")
+        cause = str(error).partition("\n")[0].rpartition("failed: ")[2].rstrip(".")
         if isinstance(error, psycopg.errors.InsufficientPrivilege):
             raise JournalError(f"Your login to the team's database may not do that: {cause}.") from None
         if isinstance(error, psycopg.OperationalError) or getattr(raised, "connection_invalidated", False):

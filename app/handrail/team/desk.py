@@ -5,6 +5,7 @@ import contextlib
 import time
 import uuid
 from collections.abc import Callable, Sequence
+from functools import lru_cache
 
 from msgspec.structs import replace
 
@@ -39,6 +40,7 @@ class TeamDesk:
         self._notices = Notices(journal.database, "desks", pace.tick)
         self._snapshots: dict[str, Snapshot] = {}
         self._frames: dict[str, Frame] = {}
+        self._recorded = lru_cache(maxsize=16)(journal.frames.get)  # watching asks for them over and over
         self._listeners: list[Callable[[Snapshot], None]] = []
         self._followers: list[Callable[[Shift], None]] = []
         self._shift = Shift()
@@ -103,7 +105,7 @@ class TeamDesk:
         except NotAllowed:
             if session not in self._frames:
                 raise NotAllowed("Its worker has recorded no screen yet.") from None
-            return await self.png(session, self._frames[session].hash)
+            return await asyncio.to_thread(self._recorded, session, self._frames[session].hash)
         return await computer.screenshot()
 
     async def relay(self, session: str, action: ComputerAction) -> None:
@@ -168,7 +170,7 @@ class TeamDesk:
             try:
                 await self._look()
             except HandrailError as error:
-                self._tell(Shift(f"{error} {_HALTED}"))
+                self._tell(Shift(f"{error} {_HALTED}", self._shift.present))
                 self._let_go()
             # So that a busy team's notices are taken in batches.
             await asyncio.sleep(min(2 * (time.monotonic() - began), self._pace.tick / 4))
