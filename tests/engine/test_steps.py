@@ -1,6 +1,8 @@
 """One step, from the model's reply to the next request."""
 
+import asyncio
 import io
+import threading
 
 import pytest
 from PIL import Image
@@ -193,6 +195,18 @@ async def test_a_later_action_that_turns_out_high_risk_stops_and_asks(reviewer, 
     assert not (await reviewer.approve(session)).high_risk
     again = await reviewer.proposal(session)
     assert again.high_risk and again.assessments[0].target.name == "Delete account"
+    assert len(cloud.inputs) == 1
+
+
+async def test_a_pause_ends_an_approval_even_if_it_is_over_before_the_action_is(reviewer, model, cloud):
+    model.script = [computer(click(1, 1), click(2, 2))]
+    cloud.fail("click", slow := threading.Event())
+    session = await reviewer.start()
+    await reviewer.approve(session)
+    await reviewer.until(session, lambda state: state.proposal_state == "running")
+    await asyncio.gather(reviewer.desk.pause_all(), reviewer.desk.send(commands.Resume(session)))
+    slow.set()
+    assert (await reviewer.proposal(session)).actions == (Click(2, 2),)
     assert len(cloud.inputs) == 1
 
 

@@ -43,7 +43,7 @@ class Gate:
             if await self._eyes.changes(proposal.frame, screen, recorder.session.step.remaining):
                 recorder.record(e.Withdrawn("The screen changed after it was shown.", screen_changed=True))
                 return
-        while recorder.session.proposal_state == "decided" and recorder.may_act:
+        while recorder.approval_holds:
             assert recorder.session.step
             action, index = recorder.session.step.remaining[0], recorder.session.approved[0]
             assessment, objection = proposal.assessments[index], ""
@@ -51,7 +51,7 @@ class Gate:
             if unseen and not isinstance(action, Look):
                 screen, tree = await self._look_again(action, screen)
                 assessment, objection = self._reassess(proposal, action, assessment, tree)
-            if not recorder.may_act:
+            if not recorder.approval_holds:
                 return
             if objection:
                 recorder.record(e.Withdrawn(objection))

@@ -31,6 +31,8 @@ class Recorder:
         self.fault = ""  # why the journal cannot be written; nothing runs while it is set
         self.held = False  # the app is quitting, and the session is kept for its next start
         self.on_change: Callable[[], None] = lambda: None
+        # An approval counts only if it was given in this run and nothing has interrupted it since.
+        self._approval_stale = self.session.proposal_state != "pending"
         for record in records:
             self.secrets.learn(record.event)
         self._step_began = next((r.seq for r in reversed(records) if isinstance(r.event, e.Replied)), 0)
@@ -38,6 +40,10 @@ class Recorder:
     @property
     def may_act(self) -> bool:
         return self.session.may_act and not self.fault and not self.held
+
+    @property
+    def approval_holds(self) -> bool:
+        return self.session.proposal_state == "decided" and self.may_act and not self._approval_stale
 
     @property
     def dropped(self) -> bool:
@@ -72,6 +78,10 @@ class Recorder:
             self._step_began = record.seq
         elif isinstance(event, e.InputIntended):
             self.intent_seq = record.seq
+        if moved.proposal_state == "pending":
+            self._approval_stale = False
+        elif not self.may_act:
+            self._approval_stale = True
         self.on_change()
 
     def note_recovery(self) -> None:
@@ -81,6 +91,7 @@ class Recorder:
 
     def halt(self, error: JournalError) -> None:
         self.fault = f"{error} Nothing runs until it can be. Free some disk space, then retry."
+        self._approval_stale = self.session.proposal_state != "pending"
         self.on_change()
 
     def erase_secrets(self) -> None:

@@ -62,8 +62,6 @@ class Runner:
         self._outage = Outage(timing)
         self._stop_unrecorded: e.Ended | None = None
         self._tried_unrecorded = False
-        # An approval counts only if it was given in this run and nothing has interrupted it since.
-        self._approval_stale = recorder.session.proposal_state != "pending"
         recorder.on_change = self._on_change
 
     @property
@@ -146,7 +144,7 @@ class Runner:
             return None if session.failure else self._finish
         if session.control == "fencing":
             return self._hand_over
-        if session.proposal_state == "decided" and self._approval_stale:
+        if session.proposal_state == "decided" and not self.recorder.approval_holds:
             return self._ask_again
         if session.failure or self.recorder.held:
             return None
@@ -172,11 +170,6 @@ class Runner:
         return self._crew.proposer.propose if session.step and session.step.remaining else self._think
 
     def _on_change(self) -> None:
-        session = self.recorder.session
-        if session.proposal_state == "pending":
-            self._approval_stale = False
-        elif not self.recorder.may_act:
-            self._approval_stale = True
         if self._task and self._task is not asyncio.current_task():
             self._interrupt(self._task)
         self._wake.set()
@@ -194,7 +187,7 @@ class Runner:
             or self.recorder.dropped
             or session.control == "fencing"
             or self._job == self._watch
-            or (self._job == self._act and self._approval_stale)
+            or (self._job == self._act and not self.recorder.approval_holds)
         ):
             task.cancel()
 
