@@ -13,7 +13,7 @@ from handrail.ui.admin.pool_picker import PoolPicker
 from handrail.ui.lists.picker import ListPicker
 from handrail.ui.services import Services
 from handrail.ui.text_box import TextBox
-from handrail.ui.widgets import Label, button, column, frame, row, spawn
+from handrail.ui.widgets import Label, button, column, frame, named, row, spawn
 
 _ABOUT = {
     "local": "A browser on this machine, wiped afterwards. With no start URL it opens on the practice sites, "
@@ -49,13 +49,13 @@ class NewSessionDialog(QDialog):
         self._task.setPlaceholderText("What should the agent do? Say what “done” looks like.")
         self._task.setMinimumWidth(480)
         self._list = ListPicker(services.archive)
-        self._computer = QComboBox(objectName="computer")
+        self._computer = named(QComboBox(), "computer")
         self._computer.addItem("Local computer", "local")
         self._computer.addItem("Windows 365 Cloud PC", "w365")
         self._about = Label(tone="muted", wrap=True)
-        self._url = QLineEdit(objectName="startUrl", placeholderText="Optional")
-        self._profile = QComboBox(objectName="profile")
-        self._look = QCheckBox("Let the agent &look and wait without asking", objectName="lookFreely")
+        self._url = named(QLineEdit(placeholderText="Optional"), "startUrl")
+        self._profile = named(QComboBox(), "profile")
+        self._look = named(QCheckBox("Let the agent &look and wait without asking"), "lookFreely")
         self._form = QFormLayout(verticalSpacing=10, horizontalSpacing=12)
         self._form.setFieldGrowthPolicy(QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow)
         for title, field in (

@@ -70,7 +70,7 @@ QLineEdit, QPlainTextEdit {{
     background: {surface}; border: 1px solid {border}; border-radius: 6px; padding: 5px; }}
 QLineEdit:focus, QPlainTextEdit:focus {{ border-color: {accent}; }}
 QLineEdit:disabled, QPlainTextEdit:disabled {{ background: {window}; }}
-QCheckBox::indicator:unchecked {{
+QCheckBox::indicator:unchecked, QListView::indicator:unchecked {{
     width: 12px; height: 12px; background: {surface}; border: 1px solid {muted}; border-radius: 2px; }}
 QCheckBox::indicator:unchecked:focus {{ border-color: {accent}; }}
 QCheckBox::indicator:unchecked:disabled {{ border-color: {border}; }}

@@ -26,6 +26,7 @@ from handrail.ui.theme import Role, icon
 ButtonKind = Literal["", "primary", "danger", "flat", "tab"]
 Tone = Literal["", "muted", "accent", "warning", "danger", "success"]
 _Box = TypeVar("_Box", bound=QBoxLayout)
+_Widget = TypeVar("_Widget", bound=QWidget)
 _Part = QWidget | QBoxLayout | None
 
 _ICON_ROLES: dict[ButtonKind, Role] = {"primary": "on_accent", "danger": "danger"}
@@ -68,6 +69,13 @@ class Glyph(QWidget):
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:
             self._icon.paint(painter, self.rect())
+
+
+def named(widget: _Widget, name: str, label: str = "") -> _Widget:
+    """`label` is what a screen reader calls it, if it has no text of its own."""
+    widget.setObjectName(name)
+    widget.setAccessibleName(label)
+    return widget
 
 
 def restyle(widget: QWidget, **properties: str) -> None:

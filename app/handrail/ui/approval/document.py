@@ -51,7 +51,8 @@ class Document(QStackedWidget):
     """At a zoom of 1 it is as wide as the view."""
 
     def __init__(self) -> None:
-        super().__init__(objectName="document")
+        super().__init__()
+        self.setObjectName("document")
         self._message = Wrapped(tone="muted", name="documentMessage")
         self._view: QAbstractScrollArea | None = None
         self._pdf: QPdfView | None = None

@@ -14,14 +14,15 @@ from handrail.ui.approval.keys import Keys, keyed
 from handrail.ui.approval.parts import Quoted
 from handrail.ui.approval.text import prose
 from handrail.ui.text_box import OneLine
-from handrail.ui.widgets import button, column, row, spawn
+from handrail.ui.widgets import button, column, named, row, spawn
 
 _ZOOM_STEP = 1.4
 
 
 class RowDetails(QWidget):
     def __init__(self, keys: Keys) -> None:
-        super().__init__(objectName="rowPane")
+        super().__init__()
+        self.setObjectName("rowPane")
         self._title = OneLine(kind="heading", name="rowTitle")
         self._details = Quoted("rowDetails", "The row's other columns", keys, lines=5)
         self._details.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Maximum)
@@ -42,12 +43,13 @@ class AttachmentPane(QWidget):
     enlarge_toggled = Signal()
 
     def __init__(self, desk: Desk) -> None:
-        super().__init__(objectName="attachmentPane")
+        super().__init__()
+        self.setObjectName("attachmentPane")
         self._desk = desk
         self._session: Session | None = None
         self._loading: asyncio.Task[object] | None = None
         self._name = OneLine(tone="muted", name="attachmentName")
-        self._choice = QComboBox(objectName="attachments", accessibleName="Which attachment")
+        self._choice = named(QComboBox(), "attachments", "Which attachment")
         self._choice.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         self._choice.activated.connect(self._load)
         self._document = Document()

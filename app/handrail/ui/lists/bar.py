@@ -17,7 +17,8 @@ from handrail.ui.widgets import ButtonKind, Glyph, answer_of, button, choose, co
 
 class ListBar(QFrame):
     def __init__(self, importer: Importer, archive: Archive, board: Board) -> None:
-        super().__init__(objectName="listBar")
+        super().__init__()
+        self.setObjectName("listBar")
         self.setProperty("kind", "card")
         self._importer, self._archive = importer, archive
         self._row: Row | None = None

@@ -16,7 +16,7 @@ from handrail.domain.session import Session
 from handrail.domain.wording import excerpt
 from handrail.lists.orders import Order, Past, Sheet
 from handrail.ui.board import Board, queued
-from handrail.ui.widgets import Label, answer_of, button, column, counted, notice, row, spawn
+from handrail.ui.widgets import Label, answer_of, button, column, counted, named, notice, row, spawn
 
 _COMMANDS_AT_ONCE = 25
 _MAY_BE_DONE = (
@@ -28,8 +28,9 @@ _MAY_BE_DONE = (
 
 async def _ask_which(parent: QWidget, entries: list[Entry], past: Past) -> list[Entry] | None:
     """The rows to run again, or None to start nothing."""
-    dialog = QDialog(parent, objectName="sentInput", windowTitle="Rows that sent input")
-    rows = QListWidget(objectName="doubtfulRows", accessibleName="Rows to run again")
+    dialog = named(QDialog(parent), "sentInput")
+    dialog.setWindowTitle("Rows that sent input")
+    rows = named(QListWidget(), "doubtfulRows", "Rows to run again")
     for entry in entries:
         about = " · ".join((entry.task, *(value for _, value in entry.details)))
         text = f"Line {entry.line}, session {past.runs[entry.key].session}: {excerpt(about, 200)}"
@@ -89,7 +90,7 @@ class Importer(QObject):
         running = [session.id for session in rows if running_too and not queued(session)]
         waiting = [session.id for session in rows if queued(session)]
         # Running rows halt now but keep their places to the last, so that no queued row gets a turn.
-        commands = [*map(Pause, running), *map(Stop, waiting), *map(Stop, running)]
+        commands: list[Command] = [*map(Pause, running), *map(Stop, waiting), *map(Stop, running)]
         for start in range(0, len(commands), _COMMANDS_AT_ONCE):
             await asyncio.gather(*map(self._send, commands[start : start + _COMMANDS_AT_ONCE]))
 

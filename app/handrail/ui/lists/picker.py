@@ -14,7 +14,7 @@ from handrail.domain.wording import excerpt
 from handrail.lists.orders import Order, Past, Sheet
 from handrail.lists.results import columns
 from handrail.ui.session_list import TOP, Index
-from handrail.ui.widgets import Label, answer_of, button, column, row, set_tooltip
+from handrail.ui.widgets import Label, answer_of, button, column, named, row, set_tooltip
 
 _FATES: dict[Standing, str] = {
     "untouched": "Run",
@@ -69,7 +69,7 @@ class ListPicker(QWidget):
         self._runs: list[PastRun] = []
         self._preview: _Preview | None = None
         self._summary = Label(wrap=True, name="listSummary")
-        self._table = QTableView(objectName="listPreview", accessibleName="The list's rows", wordWrap=False)
+        self._table = named(QTableView(wordWrap=False), "listPreview", "The list's rows")
         self._table.verticalHeader().hide()
         self._table.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 8)
         self._table.setTabKeyNavigation(False)
@@ -79,11 +79,11 @@ class ListPicker(QWidget):
         header.setResizeContentsPrecision(20)
         header.setStretchLastSection(True)
         header.setDefaultAlignment(Qt.AlignmentFlag.AlignLeft)
-        self._at_once = QSpinBox(objectName="atOnce", minimum=1, maximum=MOST_AT_ONCE)
+        self._at_once = named(QSpinBox(minimum=1, maximum=MOST_AT_ONCE), "atOnce")
         self._at_once.setAccessibleName("Rows at once")
-        self._share = QCheckBox("Pass each computer on to the &next row", objectName="shareComputer")
+        self._share = named(QCheckBox("Pass each computer on to the &next row"), "shareComputer")
         set_tooltip(self._share, "It is not wiped in between, so it stays signed in.")
-        self._again = QCheckBox("&Run the rows that succeeded again", objectName="again")
+        self._again = named(QCheckBox("&Run the rows that succeeded again"), "again")
         self._again.toggled.connect(self._show)
         how = row(Label("Rows at once"), self._at_once, self._share, None, spacing=12)
         remove = button("Remove", self.clear, kind="flat", name="removeList")
