@@ -148,9 +148,9 @@ def long_session(journal):
 
 async def measure(home, events):
     with closing(Journal(home)) as journal:
-        fill(journal, events)
         packed = long_session(journal).end()
         list(upkeep.compact(journal))
+        fill(journal, events)
     engine, on_engine = Engine(home), EngineThread()
     await on_engine(engine.supervisor.recover())
 
