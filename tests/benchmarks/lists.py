@@ -59,7 +59,7 @@ async def measure(home, rows):
     await timed("queue", rows, orders.put(order), lambda: len(board.snapshots) > rows)
     importer = window.findChild(Importer)
     await timed("stop the rest", rows, importer.stop(*importer.sheets, running_too=True))
-    await timed("look up again", rows, archive.past_runs(sheet.keys))
+    await timed("look up again", rows, archive.past_runs(sheet.entries))
     await timed("export", rows, archive.export_results(sheet.entries, home / "results.csv"))
     window.interrupt()
     await window.finished()

@@ -35,7 +35,7 @@ def written(rows, separator=",", end="\r\n"):
 
 
 def keys(folder, content):
-    return sheet_of(folder, content).keys
+    return [entry.key for entry in sheet_of(folder, content).entries]
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
@@ -47,7 +47,7 @@ def test_every_way_of_saving_reads_the_same(tmp_path, encoding, separator, above
     assert [(each.task, each.url, each.details) for each in sheet.entries] == READ
     assert sheet.entries[0].line == above.count("\n") + 2
     assert bool(sheet.note) == above.startswith("Tasks")
-    assert sheet.keys == keys(tmp_path, written(ROWS, end="\r"))
+    assert [entry.key for entry in sheet.entries] == keys(tmp_path, written(ROWS, end="\r"))
 
 
 @pytest.mark.parametrize("name", ["list.txt", "list.csv"])

@@ -85,7 +85,10 @@ async def test_a_list_is_previewed_run_stopped_and_exported(home, monkeypatch, t
         ("Pay D", "4", "stopped"),
     ]
     assert out[0]["Handrail answer"] == "'=Paid." and out == table(tmp_path / "by id.csv")
-    assert read_list(tmp_path / "out.csv").keys == read_list(path).keys
+    exported, imported = (
+        [row.key for row in read_list(each).entries] for each in (tmp_path / "out.csv", path)
+    )
+    assert exported == imported
 
 
 async def test_importing_again_skips_what_is_done_and_asks_about_what_sent_input(home, monkeypatch, tmp_path):

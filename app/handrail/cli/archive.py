@@ -64,8 +64,8 @@ class JournalArchive:
 
         return await self._run(export, progress)
 
-    async def past_runs(self, keys: Collection[str]) -> list[PastRun]:
-        return await self._run(lambda _: past_runs(self._journal, keys))
+    async def past_runs(self, entries: Collection[Entry]) -> list[PastRun]:
+        return await self._run(lambda _: past_runs(self._journal, entries))
 
     async def export_results(self, rows: Sequence[Entry] | str, path: Path) -> int:
         return await self._run(lambda _: export_results(self._journal, rows, path))

@@ -24,7 +24,7 @@ def _past(home: Path, order: "Order") -> "Past":
     if (journal := existing_journal(home)) is None:
         return Past(())
     with closing(journal):
-        return Past(past_runs(journal, order.sheet.keys), again=order.again)
+        return Past(past_runs(journal, order.sheet.entries), again=order.again)
 
 
 def check_list(home: Path, order: "Order") -> None:
@@ -67,7 +67,7 @@ def export_results(journal: "Journal", rows: "Sequence[Entry] | str", path: Path
         rows = [results.entry_of(fold(each, journal.records(each))) for each in sessions_of(journal, rows)]
     if not rows:
         raise HandrailError("No row of that list has been started.")
-    runs = past_runs(journal, [entry.key for entry in rows])
+    runs = past_runs(journal, rows)
     # A row that was run again and did something is told by that run, whatever came before.
     told = Past(runs).runs | Past((run for run in runs if run.standing != "untouched"), again=True).runs
     chosen = (told.get(entry.key) for entry in rows)

@@ -123,8 +123,8 @@ class Archive(Protocol):
     async def export_decisions(self, sessions: str | Query, path: Path, progress: Progress) -> int:
         """Of one session, or of all that match, as .csv or .jsonl by the name. Returns how many."""
 
-    async def past_runs(self, keys: Collection[str]) -> list[PastRun]:
-        """The sessions of the rows with these keys, oldest first."""
+    async def past_runs(self, entries: Collection[Entry]) -> list[PastRun]:
+        """The sessions of these rows, oldest first."""
 
     async def export_results(self, rows: Sequence[Entry] | str, path: Path) -> int:
         """Of these rows, or of those started under this task list id, as .csv. Returns how many."""

@@ -41,6 +41,7 @@ class Entry(Value, frozen=True):
     url: str = ""
     details: tuple[tuple[str, str], ...] = ()
     attachments: tuple[Attachment, ...] = ()
+    narrower: tuple[str, ...] = ()  # its likeness with columns left out, as it was before someone added them
 
 
 class PastRun(Value, frozen=True):

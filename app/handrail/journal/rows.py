@@ -10,7 +10,7 @@ import sqlalchemy as sa
 from handrail.domain import events as e
 from handrail.domain.actions import Look
 from handrail.domain.errors import JournalError
-from handrail.domain.rows import LIKENESS, PastRun, Standing
+from handrail.domain.rows import LIKENESS, Entry, PastRun, Standing
 from handrail.journal import chain
 from handrail.journal.journal import Journal, read_records
 from handrail.journal.schema import events, sessions
@@ -50,11 +50,12 @@ def _standing(connection: sa.Connection, session: Any) -> Standing:
     return "sent input" if _sent_input(connection, session.id) else "untouched"
 
 
-def past_runs(journal: Journal, keys: Collection[str]) -> list[PastRun]:
-    """A row that differs only in how its dates are written may be the same row, so a person must say."""
+def past_runs(journal: Journal, entries: Collection[Entry]) -> list[PastRun]:
+    """A row that differs only in its dates' spelling or by new columns may be the same, so a person must say."""
     alike, runs = defaultdict[str, set[str]](set), []
-    for key in keys:
-        alike[key[:LIKENESS]].add(key)
+    for entry in entries:
+        for likeness in (entry.key[:LIKENESS], *entry.narrower):
+            alike[likeness].add(entry.key)
     with journal.database.reading() as connection:
         for session, key, _ in [each for each in _rows(connection) if each[1][:LIKENESS] in alike]:
             standing, candidates = _standing(connection, session), alike[key[:LIKENESS]]

@@ -19,10 +19,6 @@ class Sheet(Value, frozen=True):
     entries: tuple[Entry, ...]
     note: str = ""  # what was left out
 
-    @property
-    def keys(self) -> list[str]:
-        return [entry.key for entry in self.entries]
-
 
 class Order(Value, frozen=True):
     sheet: Sheet

@@ -23,6 +23,7 @@ from handrail.lists.table import TASK_HEADINGS, Line, read_table
 MOST_ROWS = 2_000
 MOST_COLUMNS = 50
 MOST_ATTACHMENTS = 3
+_MOST_ADDED = 5  # new columns at the end, despite which a row is still recognised
 _PROBLEMS_SHOWN = 10
 _URL_HEADINGS = ("url", "start url")
 _ATTACHMENT_HEADING = re.compile(r"attachments?( ?\d)?")
@@ -77,6 +78,10 @@ def _digest(text: str) -> str:
     return hashlib.sha256(text.encode()).hexdigest()[:LIKENESS]
 
 
+def _likeness(content: str) -> str:
+    return _digest(_DATE.sub(_any_spelling, content))
+
+
 class _Rows:
     def __init__(self, header: Line, attach: Callable[[str], Attachment]) -> None:
         self._columns = [(heading, _role(heading)) for heading in _headings(header)]
@@ -113,11 +118,18 @@ class _Rows:
         if _TOTAL.fullmatch(task):
             raise HandrailError("This is a total, not a task. Delete the row.")
         require_short("".join(line.cells), "The row")
-        values = sorted((_role(heading), _settled(value)) for heading, value in details)
-        content = json.dumps([_settled(task), url, values, sorted(each.key for each in attachments)])
+        values = [(_role(heading), _settled(value)) for heading, value in details]
+
+        def written(kept: list[tuple[str, str]]) -> str:
+            return json.dumps([_settled(task), url, sorted(kept), sorted(each.key for each in attachments)])
+
+        content = written(values)
+        without_one = [values[:index] + values[index + 1 :] for index in range(len(values))]
+        without_last = [values[:-count] for count in range(2, _MOST_ADDED + 1)]
+        narrower = tuple(_likeness(written(kept)) for kept in without_one + without_last)
         self._seen[content] += 1  # so that identical rows stay distinct
-        key = _digest(_DATE.sub(_any_spelling, content)) + _digest(f"{self._seen[content]} {content}")
-        return Entry(line.number, key, task, url, tuple(details), tuple(attachments))
+        key = _likeness(content) + _digest(f"{self._seen[content]} {content}")
+        return Entry(line.number, key, task, url, tuple(details), tuple(attachments), narrower)
 
 
 def read_list(path: Path) -> Sheet:

@@ -101,7 +101,7 @@ class Importer(QObject):
     async def _import(self, order: Order) -> None:
         async with self._one_at_a_time:
             sheet = order.sheet
-            past = Past(await self._archive.past_runs(sheet.keys), again=order.again)
+            past = Past(await self._archive.past_runs(sheet.entries), again=order.again)
             doubtful = past.those(sheet, "sent input")
             again = await _ask_which(self._window, doubtful, past) if doubtful else []
             if again is None:

@@ -99,7 +99,7 @@ class ListPicker(QWidget):
             self._path = Path(picker.selectedFiles()[0])
             self.clear()
             sheet = await asyncio.to_thread(_read, self._path)
-            self._runs = await self._archive.past_runs(sheet.keys)
+            self._runs = await self._archive.past_runs(sheet.entries)
             self.sheet = sheet
             self._again.setVisible(any(run.standing == "succeeded" for run in self._runs))
             self._show()
