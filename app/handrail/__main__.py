@@ -4,6 +4,7 @@ import io
 import sys
 
 from handrail.children import CHILD_FLAG
+from handrail.domain.errors import HandrailError
 
 
 def main() -> None:
@@ -15,9 +16,14 @@ def main() -> None:
         from handrail.local.main import main as run
     elif sys.argv[1:] == [CHILD_FLAG, "viewer"]:
         from handrail.ui.viewer.own_window import main as run
-    else:
+    elif sys.argv[1:]:
         from handrail.cli.commands import main as run
-    run()
+    else:  # loading the commands would delay the window by a fifth
+        from handrail.cli.desktop import main as run
+    try:
+        run()
+    except HandrailError as error:
+        sys.exit(str(error))
 
 
 if __name__ == "__main__":

@@ -1,6 +1,5 @@
 """The command line. Each command imports what it needs when it runs, so that all of them start quickly."""
 
-import sys
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -16,8 +15,7 @@ app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_mar
 
 
 @app.callback(invoke_without_command=True)
-def window(
-    context: typer.Context,
+def options(
     version: Annotated[bool, typer.Option("--version", help="Print the version.")] = False,
 ) -> None:
     """Supervise computer-use agents. With no command, open the window."""
@@ -26,10 +24,6 @@ def window(
 
         print(f"Handrail {installed('handrail')}")
         raise typer.Exit
-    if context.invoked_subcommand is None:
-        from handrail.cli.desktop import open_window
-
-        raise typer.Exit(open_window(home_folder()))
 
 
 @app.command()
@@ -118,7 +112,4 @@ app.add_typer(rules.app, name="rules")
 
 
 def main() -> None:
-    try:
-        app(prog_name="handrail")
-    except HandrailError as error:
-        sys.exit(str(error))
+    app(prog_name="handrail")

@@ -2,6 +2,7 @@
 
 import asyncio
 import importlib
+import sys
 from collections.abc import AsyncIterator, Callable
 from contextlib import ExitStack
 from pathlib import Path
@@ -10,11 +11,16 @@ from typing import TYPE_CHECKING
 from handrail.cli.instance import Instance, Work
 from handrail.cli.journals import require_team, team_url
 from handrail.lists.orders import Order
+from handrail.settings.home import home_folder
 from handrail.ui.app import run_window
 
 if TYPE_CHECKING:
     from handrail.domain.desk import Desk
     from handrail.ui.services import Services
+
+
+def main() -> None:
+    sys.exit(open_window(home_folder()))
 
 
 def open_window(home: Path, spec: Work = None, on_start: Callable[[str], None] | None = None) -> int:

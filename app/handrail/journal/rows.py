@@ -51,7 +51,7 @@ def _standing(connection: sa.Connection, session: Any) -> Standing:
 
 
 def past_runs(journal: Journal, entries: Collection[Entry]) -> list[PastRun]:
-    """A row that differs only in its dates' spelling or by new columns may be the same, so a person must say."""
+    """A row that differs only in its dates' spelling or by new columns may be the same: a person must say."""
     alike, runs = defaultdict[str, set[str]](set), []
     for entry in entries:
         for likeness in (entry.key[:LIKENESS], *entry.narrower):
