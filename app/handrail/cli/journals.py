@@ -20,7 +20,7 @@ def require_team() -> str:
     if not team_url():
         raise HandrailError("Set HANDRAIL_DATABASE_URL to the team's PostgreSQL database.")
     if not (find_spec("psycopg") and find_spec("procrastinate")):
-        raise HandrailError('HANDRAIL_DATABASE_URL needs the team extra: pip install "handrail[team]"')
+        raise HandrailError('HANDRAIL_DATABASE_URL needs the team extra: in a clone, pip install ".[team]"')
     return team_url()
 
 

@@ -40,10 +40,17 @@ class _Sessions(QAbstractListModel):
     def __init__(self, board: Board) -> None:
         super().__init__(board)
         self.sessions: list[Session] = []
+        self._places: dict[str, tuple[float, int, str]] = {}
         board.changed.connect(self._update)
 
+    def _first_place(self, session: Session) -> tuple[float, int, str]:
+        """A session listed in outline keeps its place when it is seen in full."""
+        if session.id not in self._places:
+            self._places[session.id] = _place(session)
+        return self._places[session.id]
+
     def row_of(self, session: Session) -> int:
-        return bisect_left(self.sessions, _place(session), key=_place)
+        return bisect_left(self.sessions, self._first_place(session), key=self._first_place)
 
     def _update(self, snapshots: list[Snapshot]) -> None:
         for session in (snapshot.session for snapshot in snapshots):

@@ -4,7 +4,6 @@ import asyncio
 from functools import cached_property, partial
 from typing import TYPE_CHECKING
 
-from msgspec.structs import replace
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QApplication, QDialog, QMenu, QSplitter, QStackedWidget, QWidget
 
@@ -258,10 +257,8 @@ class Workspace(QWidget):
 
     def _show_erased(self, session: Session) -> None:
         self._page.forget(session.id)
-        if known := self.board.snapshots.get(session.id):
-            # One that came in outline has no row, and with one it would be listed in a second place.
-            spec = replace(session.spec, row=known.session.spec.row and session.spec.row)
-            self.board.receive(Snapshot(replace(session, spec=spec)))
+        if session.id in self.board.snapshots:
+            self.board.receive(Snapshot(session))
 
     def _visit(self, session_id: str) -> None:
         snapshots = self.board.snapshots
