@@ -12,7 +12,7 @@ UNUSED_MODULES = [
     *("readline", "curses", "dbm", "shelve", "nis", "crypt", "lib2to3"),
     *("setuptools", "PyInstaller", "pygments", "rich"),
     *("numpy.f2py", "numpy.testing", "numpy.random", "numpy.fft", "numpy.polynomial"),
-    *(f"PIL.{name}" for name in ("_avif", "_webp", "_imagingft", "_imagingcms", "_imagingtk", "ImageQt")),
+    *(f"PIL.{name}" for name in ("_avif", "_imagingft", "_imagingcms", "_imagingtk", "ImageQt")),
     *(f"PySide6.{name}" for name in ("QtDataVisualization", "QtOpenGLWidgets", "QtTest", "QtUiTools")),
 ]
 

@@ -72,10 +72,14 @@ def _load_the_rest() -> None:
     from importlib.metadata import entry_points
     from importlib.util import find_spec
 
+    from PIL import features
+
     from handrail.agent.providers import connect
     from handrail.settings.model import Profile, Tenant
     from handrail.w365.tokens import azure_credential
 
+    if not features.check_module("webp"):
+        raise HandrailError("WebP is missing, so compacted frames could not be read.")
     backends = [backend.name for backend in entry_points(group="keyring.backends") if backend.load()]
     print(f"Keyring back ends: {', '.join(sorted(backends))}.")
     # Making a client sends nothing.
