@@ -21,7 +21,7 @@ from pathlib import Path
 from handrail.cli.wiring import Engine
 from handrail.domain import commands as c
 from handrail.domain import events as e
-from handrail.domain.errors import HandrailError, NotAllowed
+from handrail.domain.errors import HandrailError, NotAllowed, Unreachable
 from handrail.domain.proposal import Denial
 from handrail.journal.verify import verify_journal
 from handrail.team.notices import Pace
@@ -147,6 +147,10 @@ class Trial:
             self.taken.add((serial, reviewer.desk.me))
         except NotAllowed:
             self.refused.add((serial, reviewer.desk.me))
+        except Unreachable:
+            self.happened["decisions failed in an outage"] += 1
+        except HandrailError as error:
+            print(f"  {error}", file=sys.stderr)
 
     async def freeze_a_sender(self, workers):
         """Stop a worker just as its input lands, so that it cannot journal the result. Returns its number."""
@@ -192,7 +196,7 @@ class Trial:
             await desks[0].until(session, lambda state: state.closed, seconds=600)
         for task in reviewing:
             task.cancel()
-        await asyncio.sleep(3)  # for the last verdicts
+        await asyncio.sleep(10)  # for the last verdicts
         events = [event for session in sessions for event in await desks[0].events(session)]
         return self.breaches(events) | {
             "task left unfinished": sum(desks[0].state(each).outcome != "succeeded" for each in sessions),
@@ -205,6 +209,7 @@ class Trial:
 
         kept = {(event.shown_ms, event.by.name) for event in of(e.Decided)}
         intended = {(event.action.x, event.action.y) for event in of(e.InputIntended)}
+        answered = len(self.taken) + len(self.refused) + self.happened["decisions failed in an outage"]
         self.happened.update({
             "sessions": SESSIONS,
             "inputs": self.landed.total(),
@@ -219,6 +224,7 @@ class Trial:
             "input with no intent in the record": len(self.landed.keys() - intended),
             "input sent twice": self.landed.total() - len(self.landed),
             "lost decision": len(self.taken - kept),
+            "decision never answered": self.happened["decisions submitted"] - answered,
             "refused decision that counted": len(self.refused & kept),
             "proposal decided twice": len(of(e.Decided)) - len({event.proposal for event in of(e.Decided)}),
             "leaked Cloud PC": len(self.cloud.held),

@@ -41,6 +41,21 @@ async def test_another_worker_resumes_and_a_decision_made_meanwhile_counts_once(
     assert verify_journal(reviewer.journal) == 1
 
 
+async def test_a_session_that_lost_its_worker_goes_ahead_of_new_ones(team):
+    one_at_once = ("tests.support.team", "1")
+    first, reviewer = team.worker(command=one_at_once), await team.reviewer("first")
+    await reviewer.proposal(orphan := await reviewer.start())
+    team.worker("worker-2", command=one_at_once)
+    await reviewer.proposal(other := await reviewer.start())
+    queued = await reviewer.start()
+    first.kill()
+    waiting = "SELECT FROM procrastinate_jobs WHERE status = 'todo'"
+    await eventually(lambda: len(reviewer.journal.database.run(waiting)) == 2)
+    await reviewer.desk.send(c.Stop(other))
+    await reviewer.approve(orphan)
+    assert reviewer.state(queued).lease_state == "none"
+
+
 async def test_a_frozen_workers_intent_waits_for_its_word_or_a_persons(team, cloud):
     frozen, reviewer = team.worker(), await team.reviewer("first")
     sessions, lands = [await reviewer.start() for _ in range(3)], threading.Event()

@@ -21,7 +21,8 @@ T = TypeVar("T")
 
 _DAY = 86_400
 _WITHOUT_A_JOB = (
-    "SELECT lineup FROM placements JOIN sessions ON id = session WHERE closed_at IS NULL AND NOT EXISTS "
+    "SELECT lineup, bool_or(seq > 1) FROM placements JOIN sessions ON id = session "
+    "WHERE closed_at IS NULL AND NOT EXISTS "
     "(SELECT FROM procrastinate_jobs j WHERE lock = lineup AND j.status IN ('todo', 'doing')) "
     "GROUP BY lineup ORDER BY min(number)"
 )
@@ -126,6 +127,8 @@ class Jobs:
 
     async def offer(self) -> None:
         """Give every lineup with an open session a job, however it came to lack one."""
-        for (lineup,) in self._database.run(_WITHOUT_A_JOB):
+        for lineup, begun in self._database.run(_WITHOUT_A_JOB):
             with contextlib.suppress(exceptions.AlreadyEnqueued):
-                await self._task.configure(lock=lineup, queueing_lock=lineup).defer_async(lineup=lineup)
+                # One that has begun holds a billed computer, so it goes ahead of new ones.
+                job = self._task.configure(lock=lineup, queueing_lock=lineup, priority=int(begun))
+                await job.defer_async(lineup=lineup)
