@@ -22,7 +22,7 @@ def main() -> None:
     _configure_qt(relay.getsockname()[1])
 
     import qasync
-    from PySide6.QtGui import QGuiApplication
+    from PySide6.QtGui import QFont, QGuiApplication
     from PySide6.QtWebEngineQuick import QtWebEngineQuick
 
     from handrail.local.server import serve
@@ -30,6 +30,9 @@ def main() -> None:
     QtWebEngineQuick.initialize()
     application = QGuiApplication(["handrail-local"])
     application.setQuitOnLastWindowClosed(False)
+    if sys.platform == "win32":
+        # The offscreen platform would take whichever font comes first in the alphabet.
+        application.setFont(QFont("Segoe UI"))
     loop = qasync.QEventLoop(application)
     asyncio.set_event_loop(loop)
     loop.run_until_complete(
