@@ -36,9 +36,8 @@ analysis = Analysis(
         *collect_submodules("agent_framework", lambda name: name.startswith("agent_framework._")),
         "agent_framework_foundry",
         "agent_framework_openai",
-        # SQLAlchemy and psycopg import these by name.
+        # SQLAlchemy imports this by name.
         "sqlalchemy.dialects.postgresql.psycopg",
-        *collect_submodules("psycopg_binary"),
         *STANDARD_LIBRARY,
     ],
     datas=[

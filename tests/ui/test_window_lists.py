@@ -58,6 +58,7 @@ async def test_a_list_is_previewed_run_stopped_and_exported(home, monkeypatch, t
         assert w.find("listPreview").model().index(0, 3).data() == "007"
         await w.click("start")
         await w.reads("Line 2 of list.csv · 1 running, 3 queued")
+        await w.until(lambda: len(w.lines("sessionList")) == 4)
         assert w.lines("sessionList")[1:3] == ["Pay B, Queued · line 3", "Pay C, Queued · line 4"]
         assert len(w.lines("tiles")) == 1
         await finish(w, rows(w)[0].id, True)

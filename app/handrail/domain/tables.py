@@ -62,6 +62,7 @@ _WHY_NOT = {
     "paused": "the session is paused",
     "fencing": "control is being handed over",
     "person": "a person has control",
+    "colleague": "a colleague has control",
     "pending": "a step is waiting for a decision",
     "decided": "the step has already been decided",
     "running": "an action is running",
