@@ -21,7 +21,8 @@ TABLE = "<table>" + "<tr><td>Fabrikam<td>$1,240.00<td><a href=#>Open</a>" * 10_0
 FLIP = "<body style='background: red' onkeydown='style.background = event.key == `g` ? `lime` : `red`'>."
 # Each frame is another shade of green, so that the viewer's distinct pictures can be counted.
 ANIMATION = """.<script>let n = 0; (function draw() {
-  document.body.style.background = `rgb(0, ${(n++ * 8) % 256}, 0)`; requestAnimationFrame(draw); })()</script>"""
+  document.body.style.background = `rgb(0, ${(n++ * 8) % 256}, 0)`;
+  requestAnimationFrame(draw); })()</script>"""
 
 
 def row(name, value, unit="ms"):

@@ -25,6 +25,9 @@ class _NothingKept:
     def png(self, frame_hash: str) -> bytes:
         raise KeyError(frame_hash)
 
+    def file(self, key: str) -> bytes:
+        raise KeyError(key)
+
     def save_checkpoint(self, name: str, text: str) -> None:
         pass
 

@@ -48,8 +48,8 @@ def dry_run(file: _File = None) -> None:
     """Show what the rules alone would have decided in past sessions. Nothing is changed."""
     from contextlib import closing
 
-    from handrail.domain.wording import excerpt
     from handrail.cli.journals import open_journal
+    from handrail.domain.wording import excerpt
     from handrail.review.dry_run import replay
 
     rules = _load(file)

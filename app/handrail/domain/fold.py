@@ -123,7 +123,12 @@ def _of_step(session: Session, record: e.Record) -> Changes:
         case e.ConversationLost():
             return {"checkpoint": "", "step": None}
         case e.Proposed():
-            return {"proposal": event.proposal, "proposed_at": record.at, "withdrawn": None, "endorsed_by": ""}
+            return {
+                "proposal": event.proposal,
+                "proposed_at": record.at,
+                "withdrawn": None,
+                "endorsed_by": "",
+            }
         case e.Endorsed():
             return {"endorsed_by": event.by}
         case e.Decided():

@@ -87,7 +87,9 @@ def parse_rules(text: str) -> Rules:
 
 def _parse_rule(table: dict[str, object]) -> Rule:
     for key in table:
-        _require_one_of(key, ("name", "decision", "reason", "approvers", "not_starter", *_CONDITIONS), "a setting")
+        _require_one_of(
+            key, ("name", "decision", "reason", "approvers", "not_starter", *_CONDITIONS), "a setting"
+        )
     name, decision, reason = (_text(table, key) for key in ("name", "decision", "reason"))
     if not name:
         raise HandrailError("it needs a name, which the record gives for each decision that it makes.")

@@ -116,7 +116,7 @@ class TeamDatabase(Database):
         finally:
             self._riders.next = None
 
-    def run(self, statement: str, **values: object) -> list[sa.Row[Any]]:
+    def run(self, statement: str, **values: object) -> list[Any]:
         with explained("used"), self._at_once.connect() as connection:
             result = connection.execute(sa.text(statement), values)
             return list(result) if result.returns_rows else []

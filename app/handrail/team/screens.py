@@ -12,8 +12,8 @@ _RECORDED = "This is the last screen that its worker recorded."
 
 
 def last_frame(session: Session) -> Frame | None:
-    doubt = session.doubt
-    return (doubt and doubt.after) or session.observed or (session.proposal and session.proposal.frame)
+    after = session.doubt.after if session.doubt else None
+    return after or session.observed or (session.proposal.frame if session.proposal else None)
 
 
 class Screens:

@@ -50,7 +50,9 @@ class Attention(QObject):
         self._tray.setContextMenu(tray_menu)
         self._tray.messageClicked.connect(self.answered)
         self._tray.activated.connect(
-            lambda reason: reason == QSystemTrayIcon.ActivationReason.Trigger and self.answered.emit()
+            lambda reason: (
+                self.answered.emit() if reason == QSystemTrayIcon.ActivationReason.Trigger else None
+            )
         )
         self._tray.setVisible(QSystemTrayIcon.isSystemTrayAvailable())
         board.changed.connect(self._update)

@@ -55,9 +55,11 @@ def _doubt(session: Session) -> Content:
     assert doubt
     action = sentence(doubt.intent.action, doubt.intent.target, secret=doubt.intent.secret)
     return Content(
-        session.id, "unknown", "warning", "help-rhombus", "This action may have run",
+        session.id, "unknown", "warning", "help-rhombus",
+        "This action may still run" if doubt.may_still_run else "This action may have run",
         f"{action}\n{doubt.reason}",
-        "Handrail never sends it again by itself. Look at the screen and say what happened.",
+        "Handrail never sends it again by itself. Look at the screen and say what happened."
+        + " If its worker comes back first, the worker will say." * doubt.may_still_run,
         (
             Choice("compare", "&Enlarge", "compare", "flat"),
             Choice("didNotRun", "It did &not run", c.Judge(session.id, ran=False)),

@@ -23,11 +23,13 @@ def _item(session: Session) -> tuple[str, str]:
 class ReviewQueue(QObject):
     visited = Signal(str)  # the reviewer asked for this session's waiting thing
     emptied = Signal()  # the dialog had the keyboard, and has gone
+    showing = Signal(str)  # the session whose proposal is open, or ""
 
     def __init__(self, board: Board, dialog: ApprovalDialog) -> None:
         super().__init__(board)
         self._board, self._dialog = board, dialog
         self._shown: Session | None = None
+        self._insisted: tuple[str, str] | None = None  # opened on purpose, though left to others
         self._aside: set[tuple[str, str]] = set()
         self._seen: set[tuple[str, str]] = set()  # in this round of Ctrl+R
         self._linger = QTimer(self, singleShot=True, interval=_LINGER_MS)
@@ -61,6 +63,7 @@ class ReviewQueue(QObject):
         self.visited.emit(session.id)
         if _pending(session):
             self._aside.discard(_item(session))
+            self._insisted = _item(session) if session.left_to_others else None
             self._present(session, activate=True)
 
     def raise_dialog(self) -> None:
@@ -84,12 +87,12 @@ class ReviewQueue(QObject):
         items = set(map(_item, waiting))
         self._aside &= items
         self._seen &= items
-        if self._shown and _item(self._shown) in items:
-            latest = self._board.snapshots[self._shown.id].session
+        latest = self._shown and self._board.snapshots[self._shown.id].session
+        if self._shown and latest and _item(self._shown) == _item(latest) in (*items, self._insisted):
             if latest is not self._shown:
                 self._present(latest, activate=False)
             return
-        self._shown = None
+        self._shown = self._insisted = None
         ready = [session for session in waiting if _pending(session) and _item(session) not in self._aside]
         if ready:
             # A paused session cannot be approved, so it must not hold up the others.
@@ -100,7 +103,9 @@ class ReviewQueue(QObject):
                 # A new window opens on top, and some desktops give it the keyboard unasked.
                 in_front.raise_()
                 in_front.requestActivate()
-        elif not self._more_is_coming():
+            return
+        self.showing.emit("")
+        if not self._more_is_coming():
             self._dismiss()
         elif not self._linger.isActive():
             self._linger.start()
@@ -113,6 +118,7 @@ class ReviewQueue(QObject):
         self._linger.stop()
         self._shown = session
         self._dialog.present(session, activate=activate)
+        self.showing.emit(session.id)
 
     def _dismiss(self) -> None:
         self._linger.stop()

@@ -87,7 +87,8 @@ class TimelinePanel(QWidget):
         self._streaming.setText(("…" if len(snapshot.streaming) > _STREAM_TAIL else "") + visible(tail))
         self._streaming.setVisible(bool(tail))
         if session.proposal:
-            self._review.setText(f"Step {session.proposal.step} waits for you · Review")
+            waits = "is left to others · Open" if session.left_to_others else "waits for you · Review"
+            self._review.setText(f"Step {session.proposal.step} {waits}")
         self._review.setVisible(session.need == "proposal")
         self.grants.show_session(session)
         self.box.setPlaceholderText(_PROMPTS.get(session.need, "Tell the agent…"))

@@ -137,7 +137,7 @@ class TimelineView(QTableView):
         self._following = True  # the newest line stays in view until the reviewer scrolls away
         bar = self.verticalScrollBar()
         bar.valueChanged.connect(lambda value: setattr(self, "_following", value == bar.maximum()))
-        bar.rangeChanged.connect(lambda _, end: self._following and bar.setValue(end))
+        bar.rangeChanged.connect(lambda _, end: bar.setValue(end) if self._following else None)
 
     def forget_pictures(self) -> None:
         self._pictures.forget()

@@ -165,7 +165,7 @@ def shortcut(parent: QWidget, keys: str | tuple[str, ...], on_press: Callable[[]
 async def answer_of(dialog: QDialog) -> int:
     """Show a dialog and wait for its result. `exec()` would re-enter the event loop."""
     result: asyncio.Future[int] = asyncio.get_running_loop().create_future()
-    dialog.finished.connect(lambda code: result.done() or result.set_result(code))
+    dialog.finished.connect(lambda code: None if result.done() else result.set_result(code))
     dialog.open()
     try:
         return await result

@@ -23,7 +23,13 @@ from tests.benchmarks.figures.world import Scene, world
 @contextmanager
 def variables(more=()):
     with tempfile.TemporaryDirectory() as home:
-        yield {"QT_QPA_PLATFORM": "offscreen"} | os.environ | {"HANDRAIL_HOME": home, "PYTHONDONTWRITEBYTECODE": ""} | dict(more)
+        # Bytecode is cached, as it is for users.
+        yield (
+            {"QT_QPA_PLATFORM": "offscreen"}
+            | os.environ
+            | {"HANDRAIL_HOME": home, "PYTHONDONTWRITEBYTECODE": ""}
+            | dict(more)
+        )
 
 
 def run(module, scene, *arguments):
@@ -37,6 +43,10 @@ def run(module, scene, *arguments):
 
 def ms(seconds):
     return f"{np.median(seconds) * 1000:.0f} ({np.percentile(seconds, 95) * 1000:.0f})"
+
+
+def ratio(one, other):
+    return f"{np.median(one) / np.median(other):.2f}"
 
 
 def own_times(seen):
@@ -55,9 +65,7 @@ def own_times(seen):
 def start(scene):
     with variables() as env:
         ours, bare = start_up.first_paints(env)
-        print(
-            f"First paint: {ms(ours)} ms; bare window {ms(bare)}; ratio {np.median(ours) / np.median(bare):.2f}"
-        )
+        print(f"First paint: {ms(ours)} ms; bare window {ms(bare)}; ratio {ratio(ours, bare)}")
         for arguments in (["--help"], ["sessions"]):
             print(f"handrail {arguments[0]}: {ms(start_up.command(arguments, env))} ms")
 
@@ -75,8 +83,8 @@ def steps(scene):
         own, to_input = own_times(run("shift", each, 1, 12, 1.5 if each.screen == "busy" else 0.5))
         bare = np.diff(run("baseline", each, 8)["model"])[1:]
         print(
-            f"| {each.size[0]}×{each.size[1]} | {each.screen} | {each.delay * 1000:.0f} | {ms(own)} | {ms(bare)} "
-            f"| {np.median(own) / np.median(bare):.2f} | {ms(to_input)} |",
+            f"| {each.size[0]}×{each.size[1]} | {each.screen} | {each.delay * 1000:.0f} | {ms(own)} "
+            f"| {ms(bare)} | {ratio(own, bare)} | {ms(to_input)} |",
             flush=True,
         )
 
@@ -87,7 +95,8 @@ def sessions(scene):
         first, last = seen["with_sessions"]
         print(
             f"{count} sessions: idle {seen['idle']:.0f} MB, {first:.0f} MB with one, "
-            f"{(last - first) / (count - 1):.1f} MB each further; {seen['waiting_cpu']:.1%} of a core while they wait; "
+            f"{(last - first) / (count - 1):.1f} MB each further; "
+            f"{seen['waiting_cpu']:.1%} of a core while they wait; "
             f"window stalls p99 {np.percentile(seen['stalls'], 99) * 1000:.0f} ms",
             flush=True,
         )
@@ -98,7 +107,7 @@ def long(scene):
     own, _ = own_times(seen)
     early, late = own[5:25], own[-20:]
     print(
-        f"Around step 10: {ms(early)} ms; around step 1,000: {ms(late)}; ratio {np.median(late) / np.median(early):.2f}; "
+        f"Around step 10: {ms(early)} ms; around step 1,000: {ms(late)}; ratio {ratio(late, early)}; "
         "memory at steps 100 and 1,000: {:.0f} and {:.0f} MB".format(*seen["memory"])
     )
 
