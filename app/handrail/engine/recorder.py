@@ -1,5 +1,6 @@
 """One session's state, which moves only by journalling an event."""
 
+import contextlib
 from collections.abc import Callable, Iterator
 
 from handrail.domain import events as e
@@ -8,6 +9,7 @@ from handrail.domain.errors import JournalError
 from handrail.domain.fold import apply, fold
 from handrail.domain.session import Session
 from handrail.engine.secrets import Secrets
+from handrail.journal.erasure import scrub
 from handrail.journal.journal import Journal
 
 
@@ -101,6 +103,8 @@ class Recorder:
             record = self.journal.redact(self.session, self.clock(), before, self.secrets.mask)
             self.session = apply(self.session, record)
             self.secrets.on_disk = False
+            with contextlib.suppress(JournalError):  # upkeep does it later
+                scrub(self.journal)
             if not self.session.outcome:
                 for later in self.journal.records(self.session.id, after=before - 1):
                     self.secrets.learn(later.event)

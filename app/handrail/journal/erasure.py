@@ -27,7 +27,7 @@ def finish_erasures(journal: Journal) -> None:
         pending = connection.execute(UNTIDIED.where(sessions.c.erased)).all()
     for session, _ in pending:
         journal.frames.store.erase(session)
-    if pending and _scrub(journal):
+    if pending and scrub(journal):
         for session, seq in pending:
             mark_tidied(journal, session, seq)
 
@@ -39,7 +39,7 @@ def mark_tidied(journal: Journal, session: str, seq: int) -> None:
         connection.execute(tidied.insert(), {"session": session, "seq": seq, "size": size})
 
 
-def _scrub(journal: Journal) -> bool:
+def scrub(journal: Journal) -> bool:
     """SQLite zeroes what is deleted, but not the copies that it left when it moved rows between pages.
 
     Only rewriting the file removes those. That holds up every writer, so it waits until none is about.

@@ -11,8 +11,9 @@ import sqlalchemy as sa
 
 from handrail.domain.archive import Storage
 from handrail.domain.errors import HandrailError, JournalError
+from handrail.domain.events import Redacted
 from handrail.journal.checking import frames_in
-from handrail.journal.erasure import UNTIDIED, finish_erasures, mark_tidied
+from handrail.journal.erasure import UNTIDIED, finish_erasures, mark_tidied, scrub
 from handrail.journal.journal import FILE_NAME, Journal
 from handrail.journal.schema import sessions, tidied
 
@@ -41,13 +42,21 @@ def compact(journal: Journal) -> Iterator[None]:
     closed = UNTIDIED.where(sessions.c.closed_at.is_not(None), ~sessions.c.erased)
     with journal.database.reading() as connection:
         pending = connection.execute(closed.order_by(sessions.c.closed_at)).all()
+    masked = []
     for session, seq in pending:
         # One damaged session must not keep the others large.
         with suppress(JournalError):
-            hashes = (frame for record in journal.records(session) for frame in frames_in(record.event))
+            happened = [record.event for record in journal.records(session)]
+            hashes = (frame for event in happened for frame in frames_in(event))
             yield from journal.frames.compact(session, dict.fromkeys(hashes))
-            mark_tidied(journal, session, seq)
+            if any(isinstance(event, Redacted) for event in happened):
+                masked.append((session, seq))
+            else:
+                mark_tidied(journal, session, seq)
         yield
+    if masked and scrub(journal):
+        for session, seq in masked:
+            mark_tidied(journal, session, seq)
 
 
 class Upkeep:
