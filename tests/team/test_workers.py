@@ -97,7 +97,8 @@ async def test_nothing_runs_without_the_database_and_all_resumes_with_it(team, c
     finally:
         team.urls.server.start()
     await reviewer.until(session, lambda state: state.need == "answer")
-    assert (len(cloud.inputs), len(cloud.held), reviewer.shifts[-1].problem) == (1, 1, "")
+    await eventually(lambda: not reviewer.shifts[-1].problem)  # at the worker's next heartbeat
+    assert (len(cloud.inputs), len(cloud.held)) == (1, 1)
 
     shown = await reviewer.approve(practice)
     assert (await reviewer.proposal(practice)).step > shown.step, "the local computer is still there"
