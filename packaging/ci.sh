@@ -10,7 +10,7 @@ read -ra libraries < <(PYTHONPATH=app "${python[@]}" -c \
 export DEBIAN_FRONTEND=noninteractive
 apt-get update -qq
 apt-get install -y -qq --no-install-recommends \
-    "${libraries[@]}" libwayland-egl1 libpython3-dev binutils debootstrap xvfb xauth >/dev/null
+    "${libraries[@]}" libwayland-egl1 libpython3-dev binutils icu-devtools debootstrap xvfb xauth >/dev/null
 
 rm -f dist/handrail_*.deb
 uv run --quiet packaging/build.py deb

@@ -53,13 +53,12 @@ analysis = Analysis(
         ),
     ],
     excludes=UNUSED_MODULES,
+    hookspath=[str(PACKAGING / "hooks")],
 )
 if sys.platform == "linux":
     # The package depends on these instead, so they get the system's security updates.
     analysis.exclude_system_libraries()
 files = trim(analysis.binaries + analysis.datas, lambda binary: [name for name, _ in get_imports(binary)])
-# It would give away the folder that the build ran in.
-files = [entry for entry in files if not entry[0].endswith("direct_url.json")]
 modules = PYZ(analysis.pure)
 
 

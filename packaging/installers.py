@@ -9,6 +9,7 @@ import shutil
 import subprocess
 from pathlib import Path
 
+from elf import binaries_in, slim
 from project import DIST, ICONS, PACKAGING, PROJECT, ROOT, VERSION, run, size_of
 
 _NOTICES = Path("_internal", "THIRD-PARTY-NOTICES.txt")
@@ -16,9 +17,7 @@ _NOTICES = Path("_internal", "THIRD-PARTY-NOTICES.txt")
 
 def deb(program: Path, work: Path) -> Path:
     tree, sources = work / "package", PACKAGING / "linux"
-    # Qt comes stripped, and strip corrupts the libraries that wheels relocate into their *.libs folders.
-    ours = [file for file in _binaries(program / "_internal") if not re.search(r"PySide6|\.libs/", str(file))]
-    run("strip", "--strip-unneeded", *ours)
+    slim(program / "_internal", work)
     shutil.copytree(program, tree / "opt/handrail", symlinks=True)
     for source, place, mode in (
         (sources / "handrail.desktop", "usr/share/applications/handrail.desktop", 0o644),
@@ -65,21 +64,12 @@ def depends(linked: list[str]) -> str:
 
 def _linked_packages(program: Path) -> list[str]:
     """The packages that hold the libraries that the program links to and does not bring."""
-    headers = run("readelf", "--dynamic", *_binaries(program), stdout=subprocess.PIPE)
+    headers = run("readelf", "--dynamic", *binaries_in(program), stdout=subprocess.PIPE)
     needed = set(re.findall(r"\(NEEDED\).*\[(.+)\]", headers)) - {file.name for file in program.rglob("*")}
     patterns = [f"*/{platform.machine()}-linux-gnu/{library}" for library in needed]
     owners = run("dpkg-query", "--search", *patterns, stdout=subprocess.PIPE)
     packages = set(re.findall(r"^([^\s:]+):", owners, re.M)) - {"libc6"}
     return [*packages, f"libc6 (>= {platform.libc_ver()[1]})"]
-
-
-def _binaries(tree: Path) -> list[Path]:
-    return [file for file in tree.rglob("*") if file.is_file() and not file.is_symlink() and _is_elf(file)]
-
-
-def _is_elf(file: Path) -> bool:
-    with file.open("rb") as content:
-        return content.read(4) == b"\x7fELF"
 
 
 def windows(program: Path, work: Path, signer: str) -> Path:

@@ -19,10 +19,6 @@ UNUSED_MODULES = [
 _QT = r"PySide6/(Qt/)?"
 # Each folder, and all that is kept of it.
 _ONLY = {
-    _QT + "qml/": (
-        r"(QtQml(/Models|/WorkerScript)?|QtWebEngine(/ControlsDelegates)?"
-        r"|QtQuick(/Window|/Templates|/Controls(/Basic)?(/impl)?)?)/(?!.*\.qmltypes)[^/]+"
-    ),
     _QT + "translations/": r"qtwebengine_locales/en-US\.pak",
     r".*/qtwebengine_locales/": r"en-US\.pak",
     _QT + "plugins/": (
@@ -35,8 +31,16 @@ _ONLY = {
         r"|(styles|tls|iconengines|xcbglintegrations|wayland-decoration-client)/.*"
     ),
 }
-# Chromium's developer tools, Mesa's OpenGL (Qt uses Direct3D), debug builds, and what Windows has.
-_NEVER = r".*(devtools_resources\.pak|opengl32sw\.dll|\.debug\.(pak|bin)|(ucrtbase|api-ms-win-.*)\.dll)"
+_NEVER = "|".join(
+    (
+        r".*devtools_resources\.pak",  # Chromium's developer tools
+        r".*\.debug\.(pak|bin)",  # for debug builds of Qt
+        r".*opengl32sw\.dll",  # Qt draws with Direct3D
+        r".*(ucrtbase|api-ms-win-.*)\.dll",  # Windows has them
+        r"lib\w+\.chk",  # checksums of libraries that Linux has
+        r".*direct_url\.json",  # it would give away the folder that the build ran in
+    )
+)
 # Libraries that are there only for what links to them.
 _LINKED = r"(.*/)?((lib)?Qt6\w+\.(so\.6|dll)|Qt\w+\.framework/.*)"
 

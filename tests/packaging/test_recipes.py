@@ -42,9 +42,9 @@ def test_every_dependency_has_a_pin_that_fits_and_no_address():
     ],
 )
 def test_a_qt_library_stays_only_if_something_that_stays_links_to_it(script, qt, library):
-    quick, core, charts = map(library.format, ("Quick", "Core", "Charts"))
+    quick, core, sql = map(library.format, ("Quick", "Core", "Sql"))
     kept = {f"{qt}/qml/QtQuick/plugin": [quick], quick: [core], core: [], f"{qt}/plugins/tls/plugin": []}
-    dropped = {f"{qt}/qml/QtCharts/plugin": [charts], charts: [core], f"{qt}/plugins/sqldrivers/plugin": []}
+    dropped = {f"{qt}/plugins/sqldrivers/plugin": [sql], sql: [core]}
     links = kept | dropped
     entries = [(path, path, "BINARY") for path in links]
     left = script("trimming").trim(entries, lambda path: [Path(each).name for each in links[path]])
