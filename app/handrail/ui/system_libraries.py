@@ -38,14 +38,11 @@ RENAMED = ("libglib2.0-0", "libasound2")
 _RENAMED_FROM_GLIBC = (2, 39)
 
 
-def _platform() -> str:
-    """The Qt platform plugin that will be used; empty if there is no display."""
-    chosen = os.environ.get("QT_QPA_PLATFORM", "").split(";")[0].split(":")[0]
-    if chosen and chosen != "xcb":
-        return chosen
-    if os.environ.get("DISPLAY"):
-        return "xcb"
-    return "wayland" if os.environ.get("WAYLAND_DISPLAY") and not chosen else ""
+def _platforms() -> list[str]:
+    """The Qt platform plugins that may be used, in the order that Qt tries them."""
+    usual = "xcb;wayland" if os.environ.get("WAYLAND_DISPLAY") else "xcb"
+    names = [each.split(":")[0] for each in (os.environ.get("QT_QPA_PLATFORM") or usual).split(";")]
+    return [name for name in names if name != "xcb" or os.environ.get("DISPLAY")]
 
 
 def _loads(library: str) -> bool:
@@ -67,7 +64,7 @@ def missing_library_advice() -> str | None:
     """What to install for the window and its web engine, or None if nothing is missing."""
     if sys.platform != "linux":
         return None
-    needed = _ALWAYS | {"xcb": _X11, "wayland": _WAYLAND}.get(_platform(), {})
+    needed = _ALWAYS | {"xcb": _X11, "wayland": _WAYLAND}.get(next(iter(_platforms()), ""), {})
     missing = [library for library in needed.values() if not _loads(library)]
     if not missing:
         return None
@@ -80,10 +77,28 @@ def missing_library_advice() -> str | None:
     )
 
 
+def _connects(platform: str) -> bool:
+    """The connection is left open, since an X server may restart when its last client leaves."""
+    if platform == "xcb":
+        xcb = ctypes.CDLL("libxcb.so.1")
+        xcb.xcb_connect.restype = ctypes.c_void_p
+        return not xcb.xcb_connection_has_error(ctypes.c_void_p(xcb.xcb_connect(None, None)))
+    if platform == "wayland":
+        if not _loads("libwayland-client.so.0"):
+            return False
+        wayland = ctypes.CDLL("libwayland-client.so.0")
+        wayland.wl_display_connect.restype = ctypes.c_void_p
+        return bool(wayland.wl_display_connect(None))
+    return True
+
+
 def missing_display_advice() -> str | None:
-    if sys.platform != "linux" or _platform():
+    """Ask once no library is missing."""
+    if sys.platform != "linux" or any(map(_connects, _platforms())):
         return None
+    named = [f"{name}={os.environ[name]}" for name in ("DISPLAY", "WAYLAND_DISPLAY") if os.environ.get(name)]
+    cause = f"it cannot connect to {' or '.join(named)}" if named else "DISPLAY names none"
     return (
-        "Handrail needs a desktop for its window, and neither DISPLAY nor WAYLAND_DISPLAY names one.\n"
+        f"Handrail needs a desktop for its window, and {cause}.\n"
         "Run it from a desktop session, or over `ssh -X`."
     )
