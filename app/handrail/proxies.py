@@ -1,5 +1,7 @@
 """Which proxy a connection goes through. Every client asks here, so that they all agree."""
 
+import re
+import sys
 import urllib.request
 from collections.abc import Mapping
 
@@ -9,16 +11,31 @@ UNUSABLE_PROXY = "This machine's proxy setting cannot be used. Name an HTTP prox
 
 
 def proxy_for(host: str, named: Mapping[str, str] | None = None) -> str | None:
-    """The environment's proxy, else the system's, unless the host is among that one's exceptions.
+    """The environment's proxy, else the system's. It may fetch a script, so call it off the event loop.
 
     `named` stands in for the environment's, in a process that was started without them.
     """
-    proxies = named or urllib.request.getproxies()
-    proxy = proxies.get("https") or proxies.get("all")
-    if not proxy or is_loopback(host):
+    if is_loopback(host):
         return None
-    if named and urllib.request.proxy_bypass_environment(host, named):  # type: ignore[attr-defined]
-        return None
-    if not named and urllib.request.proxy_bypass(host):
+    if named := named or urllib.request.getproxies_environment():
+        is_exception = urllib.request.proxy_bypass_environment(host, named)  # type: ignore[attr-defined]
+        proxy = None if is_exception else _for_https(named)
+    else:
+        proxy = _systems_proxy(host)
+    if not proxy:
         return None
     return proxy if "://" in proxy else f"http://{proxy}"
+
+
+def _systems_proxy(host: str) -> str | None:
+    if sys.platform == "win32":
+        from handrail.proxy_scripts import scripted_proxies
+
+        if (proxies := scripted_proxies(host)) is not None:
+            return re.split(r"[;\s]", proxies.strip())[0]
+    proxy = _for_https(urllib.request.getproxies())
+    return None if proxy and urllib.request.proxy_bypass(host) else proxy
+
+
+def _for_https(proxies: Mapping[str, str]) -> str | None:
+    return proxies.get("https") or proxies.get("all")

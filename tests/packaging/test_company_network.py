@@ -2,15 +2,19 @@
 
 import asyncio
 import socket
+import sys
 import urllib.request
 
 import pytest
 
+from handrail.agent import providers
 from handrail.agent.probe import probe
 from handrail.domain.errors import HandrailError
 from handrail.local.network import Network
 from handrail.proxies import proxy_for
 from handrail.settings.model import Profile
+from handrail.w365 import http
+from tests.servers.entra import EntraServer
 
 
 @pytest.fixture(autouse=True)
@@ -83,7 +87,30 @@ async def test_the_model_is_reached_through_the_proxy_which_never_sees_the_key(p
 
 
 def test_the_systems_proxy_and_its_exceptions_hold_where_the_environment_names_none(monkeypatch):
+    monkeypatch.setattr(urllib.request, "getproxies_environment", dict)
     monkeypatch.setattr(urllib.request, "getproxies", lambda: {"https": "proxy.example:8080"})
     monkeypatch.setattr(urllib.request, "proxy_bypass", lambda host: host == "intranet.example")
     found = [proxy_for(host, {}) for host in ("shop.example", "intranet.example", "localhost")]
     assert found == ["http://proxy.example:8080", None, None]
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="Only Linux takes a trusted root from a file")
+@pytest.mark.parametrize(
+    ("trust", "client"),
+    [
+        (http._tls_context, lambda _: http.client("127.0.0.1")),
+        (providers._trust, lambda url: providers._sdk_options(url, {})["http_client"]),
+    ],
+)
+async def test_the_companys_authority_is_trusted_only_if_the_system_trusts_it(
+    trust, client, tmp_path, monkeypatch, request
+):
+    request.addfinalizer(trust.cache_clear)
+    with EntraServer(tmp_path) as server:
+        async with client(server.url) as before:
+            with pytest.raises(Exception, match="CERTIFICATE_VERIFY_FAILED"):
+                await before.get(server.url)
+        monkeypatch.setenv("SSL_CERT_FILE", server.authority_file)  # where OpenSSL finds the system's store
+        trust.cache_clear()
+        async with client(server.url) as after:
+            assert (await after.get(server.url)).status_code == 404
