@@ -99,20 +99,36 @@ async def test_hosted_files_last_until_the_session_ends_even_after_a_restart(rig
     with pytest.raises(Unavailable):
         await agent.operator.close(ended=True)
     model.offline = False
-    model.files.pop(agent.store.files[0])
+    model.files.popitem()
     await agent.operator.close(ended=True)
     assert not model.files
 
 
-async def test_a_file_that_cannot_be_recorded_is_deleted(rig, model):
-    def full(file_id):
-        assert file_id in model.files
-        raise JournalError("The disk is full.")
+@pytest.mark.parametrize("provider", ["openai", "azure", "foundry"])
+async def test_a_file_whose_id_was_never_recorded_is_found_and_no_other(rig, model, provider):
+    def cut_off(entry):
+        if len(model.files) > len(others):
+            raise JournalError("The disk is full.")
+        agent.store.files.append(entry)
 
-    agent = rig(screenshots="file")
-    agent.store.add_upload = full
+    for _ in range(3):
+        await rig(screenshots="file").start()
+    others = set(model.files)
+    agent = rig(screenshots="file", provider=provider)
+    agent.store.add_upload = cut_off
     with pytest.raises(JournalError):
         await agent.start()
+    await agent.restart()
+    assert set(model.files) > others
+    await agent.operator.close(ended=True)
+    assert set(model.files) == others
+
+
+async def test_a_file_that_is_known_by_its_id_alone_is_deleted(rig, model):
+    agent = rig(screenshots="file")
+    await agent.start()
+    agent.store.files = list(model.files)
+    await agent.operator.close(ended=True)
     assert not model.files
 
 

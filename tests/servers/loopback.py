@@ -15,6 +15,14 @@ class Loopback:
     """An aiohttp server on its own thread. Subclasses give `routes()`."""
 
     tls = None
+    base_path = ""
+    largest_request = 4 * 2**20
+    middlewares = ()
+    cancels_handlers = False  # when their client leaves
+
+    @property
+    def url(self):
+        return self.origin + self.base_path
 
     def __enter__(self):
         self._loop = asyncio.new_event_loop()
@@ -24,12 +32,14 @@ class Loopback:
         return self
 
     async def _start(self):
-        app = web.Application(client_max_size=4 * 2**20)
+        app = web.Application(client_max_size=self.largest_request, middlewares=self.middlewares)
         app.add_routes(self.routes())
-        self._runner = web.AppRunner(app, access_log=None, shutdown_timeout=0.05)
+        self._runner = web.AppRunner(
+            app, access_log=None, shutdown_timeout=0.05, handler_cancellation=self.cancels_handlers
+        )
         await self._runner.setup()
         await web.TCPSite(self._runner, "127.0.0.1", 0, ssl_context=self.tls, backlog=512).start()
-        self.url = f"{'https' if self.tls else 'http'}://127.0.0.1:{self._runner.addresses[0][1]}"
+        self.origin = f"{'https' if self.tls else 'http'}://127.0.0.1:{self._runner.addresses[0][1]}"
 
     def hang_up(self):
         """Close every open connection, as a server does with idle ones."""

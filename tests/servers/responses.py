@@ -20,11 +20,12 @@ import asyncio
 import base64
 import itertools
 import json
-import threading
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from aiohttp import web
+
+from tests.servers.loopback import Loopback
 
 SCREENSHOT = {"type": "screenshot"}
 WAIT = {"type": "wait"}
@@ -164,7 +165,11 @@ class Request:
         return {tool.get("name", tool["type"]): tool for tool in self.body.get("tools", ())}
 
 
-class ResponsesServer:
+class ResponsesServer(Loopback):
+    base_path = "/v1"
+    largest_request = 50 * 2**20
+    cancels_handlers = True
+
     def __init__(self, script=(), *, key="sk-test-0123456789abcdef", record=True):
         """`record=False` keeps only the last request, for long runs."""
         self.script = script if callable(script) else list(script)
@@ -176,7 +181,9 @@ class ResponsesServer:
         self.stored = {}  # response id: its depth and its calls
         self.hanging = 0
         self.offline = False  # while set, every connection drops
+        self.middlewares = [self._guard]
         self._record = record
+        self._file_names = {}
         self.faults = []
         self._checks = {}
         self._numbers = itertools.count(1)
@@ -184,29 +191,13 @@ class ResponsesServer:
     def fail(self, *faults):
         self.faults.extend(faults)
 
-    def __enter__(self):
-        self._loop = asyncio.new_event_loop()
-        self._thread = threading.Thread(target=self._loop.run_forever, daemon=True)
-        self._thread.start()
-        asyncio.run_coroutine_threadsafe(self._start(), self._loop).result()
-        return self
-
-    def __exit__(self, *_):
-        asyncio.run_coroutine_threadsafe(self._runner.cleanup(), self._loop).result()
-        self._loop.call_soon_threadsafe(self._loop.stop)
-        self._thread.join()
-        self._loop.close()
-
-    async def _start(self):
-        app = web.Application(client_max_size=50 * 2**20, middlewares=[self._guard])
-        app.router.add_post("/{base:.*}v1/responses", self._respond)
-        app.router.add_post("/{base:.*}v1/files", self._upload)
-        app.router.add_delete("/{base:.*}v1/files/{id}", self._delete)
-        self._runner = web.AppRunner(app, access_log=None, handler_cancellation=True, shutdown_timeout=0.1)
-        await self._runner.setup()
-        await web.TCPSite(self._runner, "127.0.0.1", 0).start()
-        self.origin = f"http://127.0.0.1:{self._runner.addresses[0][1]}"
-        self.url = f"{self.origin}/v1"
+    def routes(self):
+        return [
+            web.post("/{base:.*}v1/responses", self._respond),
+            web.post("/{base:.*}v1/files", self._upload),
+            web.get("/{base:.*}v1/files", self._list),
+            web.delete("/{base:.*}v1/files/{id}", self._delete),
+        ]
 
     @web.middleware
     async def _guard(self, http, handler):
@@ -228,7 +219,15 @@ class ResponsesServer:
         file_id = f"file-{next(self._numbers)}"
         with form["file"].file as file:
             self.files[file_id] = file.read()
+        self._file_names[file_id] = form["file"].filename
         return web.json_response({"id": file_id, "object": "file", "purpose": form["purpose"]})
+
+    async def _list(self, http):
+        """Two to a page, so that a client has to turn pages."""
+        ids = list(self.files)
+        rest = ids[ids.index(http.query["after"]) + 1 :] if "after" in http.query else ids
+        page = [{"id": each, "object": "file", "filename": self._file_names[each]} for each in rest[:2]]
+        return web.json_response({"object": "list", "data": page, "has_more": len(rest) > 2})
 
     async def _delete(self, http):
         if self.files.pop(http.match_info["id"], None) is None:

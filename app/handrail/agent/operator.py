@@ -97,7 +97,7 @@ class Operator:
 
     async def _delete(self, uploads: list[str]) -> None:
         provider = await asyncio.to_thread(self._connect)
-        from handrail.agent.screenshots import delete_uploads
+        from handrail.agent.uploads import delete_uploads
 
         try:
             await delete_uploads(provider.sdk, uploads)

@@ -1,7 +1,6 @@
 """How a frame reaches the model: inline, as a hosted file or by address."""
 
 import asyncio
-import contextlib
 from functools import cache
 
 import openai
@@ -9,6 +8,7 @@ from agent_framework import Content
 
 from handrail.agent import functions
 from handrail.agent.scaling import View
+from handrail.agent.uploads import upload
 from handrail.domain.errors import HandrailError
 from handrail.domain.pixels import blank
 from handrail.domain.ports import AgentStore
@@ -17,7 +17,6 @@ from handrail.domain.urls import require_secure
 from handrail.settings.model import Profile
 
 FRAMES_SHOWN = 3
-_DELETES_AT_ONCE = 8
 
 
 @cache
@@ -61,31 +60,6 @@ class Screenshots:
             require_secure(str(address), "What the profile's publisher returns")
             return Content.from_uri(str(address), media_type="image/png", additional_properties=how)
         if self._profile.screenshots == "file":
-            file_id = await self._upload(png)
+            file_id = await upload(png, self._sdk, self._store, self._profile)
             return Content.from_hosted_file(file_id, media_type="image/png", additional_properties=how)
         return Content.from_data(png, "image/png", additional_properties=how)
-
-    async def _upload(self, png: bytes) -> str:
-        file = ("screen.png", png, "image/png")
-        if self._profile.provider == "openai":
-            # The expiry covers a crash between the upload and its record.
-            uploaded = await self._sdk.files.create(
-                file=file, purpose="vision", expires_after={"anchor": "created_at", "seconds": 30 * 86_400}
-            )
-        else:
-            uploaded = await self._sdk.files.create(file=file, purpose="assistants")
-        try:
-            self._store.add_upload(uploaded.id)
-        except HandrailError:
-            with contextlib.suppress(openai.APIError):
-                await self._sdk.files.delete(uploaded.id)
-            raise
-        return uploaded.id
-
-
-async def delete_uploads(sdk: openai.AsyncOpenAI, file_ids: list[str]) -> None:
-    for start in range(0, len(file_ids), _DELETES_AT_ONCE):
-        deletes = map(sdk.files.delete, file_ids[start : start + _DELETES_AT_ONCE])
-        for outcome in await asyncio.gather(*deletes, return_exceptions=True):
-            if isinstance(outcome, BaseException) and not isinstance(outcome, openai.NotFoundError):
-                raise outcome
