@@ -7,15 +7,7 @@ import pytest
 from handrail.domain import commands
 from handrail.domain import events as e
 from handrail.domain.proposal import Approval
-from tests.servers.responses import (
-    SCREENSHOT,
-    TOKENS_PER_REPLY,
-    ResponsesServer,
-    check,
-    click,
-    computer,
-    function,
-)
+from tests.servers.responses import SCREENSHOT, TOKENS_PER_REPLY, check, click, computer, function
 from tests.servers.w365 import W365Server
 from tests.support.rig import rig
 
@@ -27,13 +19,6 @@ def look_up(order: str):
     if order == "missing":
         raise LookupError("No such order.")
     return f"Order {order} is for 420."
-
-
-@pytest.fixture
-def model():
-    with ResponsesServer() as server:
-        yield server
-    assert not server.rejected
 
 
 @pytest.fixture
