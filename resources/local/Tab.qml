@@ -44,23 +44,12 @@ FocusScope {
             unknownUrlSchemePolicy: WebEngineSettings.DisallowUnknownUrlSchemes
         }
 
-        // Qt can size a page only after it has begun to load. Until then autofocus scrolls its field out of sight.
-        userScripts.collection: [{
+        userScripts.collection: ["autofocus.js", "dragging.js"].map(name => ({
+            sourceUrl: Qt.resolvedUrl(name),
             injectionPoint: WebEngineScript.DocumentCreation,
             worldId: WebEngineScript.ApplicationWorld,
-            sourceCode: `addEventListener("focusin", ({ target }) => {
-                const mend = () => {
-                    if (!innerHeight)
-                        return requestAnimationFrame(mend);
-                    if (target.getBoundingClientRect().top < 0) {
-                        scrollTo(0, 0);
-                        target.scrollIntoView({ block: "nearest" });
-                    }
-                };
-                if (target.autofocus)
-                    requestAnimationFrame(mend);
-            }, { once: true });`
-        }]
+            runsOnSubFrames: name === "dragging.js"
+        }))
 
         onUrlChanged: if (tab.visible) tab.browser.showAddress()
         onLoadingChanged: load => {

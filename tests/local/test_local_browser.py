@@ -74,6 +74,25 @@ def test_a_notch_scrolls_a_hundred_pixels(show):
     titled(computer, "100,2300")
 
 
+@pytest.mark.parametrize(
+    ("end_y", "heard"), [(400, "start,enter,drop card 7,end,"), (700, "start,enter,leave,end,")]
+)
+def test_html_drag_and_drop_lands_only_where_the_page_takes_it(show, end_y, heard):
+    computer = show(
+        """<script>const hear = word => document.title += word + ","</script>
+        <body style='margin: 0; height: 800px' onclick='hear(`click`)'>
+        <div draggable=true style='height: 200px' ondragend='hear(`end`)'
+          ondragstart='hear(`start`); event.dataTransfer.setData(`x/card`, `card 7`)'>Card</div>
+        <div style='height: 300px' ondragover='return false' ondragenter='hear(`enter`)'
+          ondragleave='hear(`leave`)' ondrop='hear(`drop ${event.dataTransfer.getData(`x/card`)}`)'></div>
+        <button onclick='document.title = `Clicked`; event.stopPropagation()'>Go</button>"""
+    )
+    computer.call("drag_mouse", startX=300, startY=150, endX=300, endY=end_y)
+    titled(computer, heard)
+    computer.click("Go")
+    titled(computer, "Clicked")
+
+
 def test_address_bar_and_history(show, site):
     computer = show("<title>First</title>1")
     second = site.add("<title>Second</title>2")
