@@ -55,6 +55,24 @@ def test_a_click_is_rated_by_the_control_and_its_page(role, name, path, risk):
     assert last([on(0)], browser(control(role, name), address=f"shop.example/{path}", title="")).risk == risk
 
 
+@pytest.mark.parametrize(
+    ("role", "name", "address", "risk"),
+    [
+        ("Hyperlink", "Change", "https://shop.example/address", "safe"),
+        ("Hyperlink", "Add", "https://shop.example/cards/new", "safe"),
+        ("Hyperlink", "Change", "https://other.example/address", "low"),
+        ("Hyperlink", "Change", "https://shop.example/checkout#", "high"),
+        ("Hyperlink", "Change", "https://shop.example/checkout", "high"),
+        ("Hyperlink", "Update", "javascript:save()", "high"),
+        ("Hyperlink", "Save", "https://shop.example/saved", "high"),
+        ("Button", "Change", "", "high"),
+    ],
+)
+def test_a_link_to_a_form_does_not_take_on_the_risk_of_its_page(role, name, address, risk):
+    page = browser(control(role, name, value=address), address="shop.example/checkout")
+    assert last([on(0)], page, sites=["shop.example"]).risk == risk
+
+
 def test_a_subdomain_says_what_a_page_is_for():
     assert last([on(0)], browser(control("Button", "Next"), address="checkout.shop.example")).risk == "high"
 

@@ -130,11 +130,15 @@ class _Batch:
             and not words.DISMISSING.equals(fold(node.element.name))
         ):
             return high("May run a command")
-        if node.role == "link" and "://" in node.element.value:
-            leaving = self._visit(places.split_address(node.element.value)[0], "Leads to")
-        else:
-            leaving = []
-        return self._rate(node.role, self.tree.name(node), node) + leaving
+        name, address = self.tree.name(node), node.element.value
+        if node.role != "link" or "://" not in address:
+            return self._rate(node.role, name, node)
+        leaving = self._visit(places.split_address(address)[0], "Leads to")
+        # A link to its own page is a button in disguise.
+        here = "#" in address or places.split_address(address) == places.split_address(self.tree.address)
+        if not here and words.TO_A_FORM.equals(fold(name)):
+            return leaving
+        return self._rate(node.role, name, node) + leaving
 
     def _drag(self, start: Node | None, end: Node | None) -> list[Finding]:
         if end and end is not start and words.BINS.starts(fold(self.tree.name(end))):

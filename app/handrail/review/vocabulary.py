@@ -204,6 +204,11 @@ SAVING = Phrases(
     übernehmen, erstellen, hinzufügen, salva, aggiorna, aggiungi, opslaan, toevoegen, сохранить, 保存,
     저장"""
 )
+# As the whole name of a link to another page, these open the form in which that is done.
+TO_A_FORM = Phrases(
+    """change, add, create, update, añadir, agregar, crear, actualizar, adicionar, criar, atualizar, ajouter,
+    créer, hinzufügen, erstellen, aggiungi, aggiorna, toevoegen"""
+)
 # Small changes that can be undone.
 CHANGING = {
     "Signs in or out": Phrases(
