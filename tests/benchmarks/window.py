@@ -12,9 +12,9 @@ from PySide6.QtWidgets import QApplication
 from handrail.domain.desk import Snapshot
 from handrail.domain.timeline import Entry
 from handrail.ui.board import Board
-from handrail.ui.session_list import SessionList
+from handrail.ui.sessions.session_list import SessionList
+from handrail.ui.sessions.timeline_view import TimelineView
 from handrail.ui.theme import apply_theme
-from handrail.ui.timeline_view import TimelineView
 from tests.support.proposals import FRAME, NotingDesk, pending
 
 ROUNDS = 30

@@ -86,8 +86,8 @@ def test_a_signal_gives_the_cloud_pc_back():
 DECODING = """
 import threading
 from PySide6.QtGui import QGuiApplication
-from handrail.ui.approval.frame_view import decode
-from handrail.ui.thumbnails import _shrink
+from handrail.ui.frame_images import decode
+from handrail.ui.sessions.thumbnails import _shrink
 from tests.servers.w365 import plain_png
 
 app, png = QGuiApplication(), plain_png(16, 16)

@@ -6,8 +6,8 @@ from PySide6.QtWidgets import QButtonGroup, QFrame
 
 from handrail.domain.practice import PracticeTask
 from handrail.ui.board import Board
+from handrail.ui.sessions.welcome import practice_menu
 from handrail.ui.theme import icon
-from handrail.ui.welcome import practice_menu
 from handrail.ui.widgets import button, restyle, row
 
 TABS = ("Sessions", "Wall", "Pools", "History", "Oversight")

@@ -23,12 +23,12 @@ from handrail.ui.new_session import NewSessionDialog
 from handrail.ui.quitting import ask_to_quit
 from handrail.ui.review_queue import ReviewQueue
 from handrail.ui.services import Services
-from handrail.ui.session_list import SessionList
-from handrail.ui.session_page import SessionPage
+from handrail.ui.sessions.page import SessionPage
+from handrail.ui.sessions.session_list import SessionList
+from handrail.ui.sessions.welcome import Welcome
 from handrail.ui.team_bar import TeamBar
 from handrail.ui.top_bar import TABS, TopBar
 from handrail.ui.viewer.wall import Wall
-from handrail.ui.welcome import Welcome
 from handrail.ui.widgets import answer_of, column, shortcut, spawn
 
 if TYPE_CHECKING:

@@ -5,7 +5,7 @@ from PySide6.QtCore import QAbstractTableModel, QObject, Qt, Signal
 from handrail.domain.archive import Found, Page
 from handrail.domain.wording import excerpt
 from handrail.ui.history.parts import dated
-from handrail.ui.session_list import TOP, Index
+from handrail.ui.item_views import TOP, Index
 from handrail.ui.status import status_named
 from handrail.ui.theme import icon
 from handrail.ui.widgets import duration, plain_tooltip

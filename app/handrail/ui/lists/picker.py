@@ -13,7 +13,7 @@ from handrail.domain.spec import SessionSpec
 from handrail.domain.wording import excerpt
 from handrail.lists.orders import Order, Past, Sheet
 from handrail.lists.results import columns
-from handrail.ui.session_list import TOP, Index
+from handrail.ui.item_views import TOP, Index
 from handrail.ui.widgets import Label, answer_of, button, column, named, row, set_tooltip
 
 _FATES: dict[Standing, str] = {

@@ -2,31 +2,18 @@
 
 from bisect import bisect_left
 
-from PySide6.QtCore import QAbstractListModel, QModelIndex, QPersistentModelIndex, QRect, QSize, Qt, Signal
+from PySide6.QtCore import QAbstractListModel, QModelIndex, QRect, QSize, Qt, Signal
 from PySide6.QtGui import QColor, QFont, QFontMetrics, QPainter
-from PySide6.QtWidgets import QListView, QStyle, QStyledItemDelegate, QStyleOptionViewItem
+from PySide6.QtWidgets import QListView, QStyledItemDelegate, QStyleOptionViewItem
 
 from handrail.domain.desk import Snapshot
 from handrail.domain.session import Session
 from handrail.domain.wording import excerpt
 from handrail.ui.board import Board, waits
+from handrail.ui.item_views import TOP, Index, paint_selection
 from handrail.ui.status import status_line, status_of
 from handrail.ui.theme import colours, icon
 from handrail.ui.widgets import plain_tooltip
-
-Index = QModelIndex | QPersistentModelIndex
-TOP = QModelIndex()
-
-
-def paint_selection(painter: QPainter, option: QStyleOptionViewItem) -> None:
-    """A row's rounded background, outlined while it has the keyboard."""
-    c, state = colours(), QStyle.StateFlag
-    selected = option.state & state.State_Selected
-    if selected or option.state & state.State_MouseOver:
-        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-        painter.setBrush(QColor(c.accent_soft if selected else c.hover))
-        painter.setPen(QColor(c.accent if option.state & state.State_HasFocus else "transparent"))
-        painter.drawRoundedRect(option.rect.toRectF().adjusted(0.5, 1.5, -0.5, -1.5), 6, 6)
 
 
 def _place(session: Session) -> tuple[float, int, str]:

@@ -9,9 +9,9 @@ from PySide6.QtWidgets import QStyledItemDelegate, QStyleOptionViewItem, QTableV
 from handrail.domain.desk import Desk
 from handrail.domain.timeline import Entry, Kind
 from handrail.domain.wording import excerpt
-from handrail.ui import thumbnails
 from handrail.ui.details import StoredFrame, show_details
-from handrail.ui.session_list import TOP, Index, paint_selection
+from handrail.ui.item_views import TOP, Index, paint_selection
+from handrail.ui.sessions import thumbnails
 from handrail.ui.status import clock_time
 from handrail.ui.theme import Role, colours, icon
 

@@ -7,12 +7,12 @@ from handrail.domain.desk import Desk, Snapshot
 from handrail.domain.practice import PracticeTask
 from handrail.domain.screen import Frame
 from handrail.domain.session import Session
-from handrail.ui.card import Card
-from handrail.ui.card_content import Wish, give_back_content, need_content
 from handrail.ui.details import StoredFrame
 from handrail.ui.lists.bar import ListBar
-from handrail.ui.session_header import SessionHeader
-from handrail.ui.timeline_panel import TimelinePanel
+from handrail.ui.sessions.card import Card
+from handrail.ui.sessions.card_content import Wish, give_back_content, need_content
+from handrail.ui.sessions.header import SessionHeader
+from handrail.ui.sessions.timeline_panel import TimelinePanel
 from handrail.ui.viewer.live_screen import LiveScreen
 from handrail.ui.widgets import column, row, spawn
 

@@ -8,7 +8,7 @@ from PySide6.QtGui import QImage
 
 from handrail.domain.desk import Desk
 from handrail.domain.errors import HandrailError
-from handrail.ui.approval.frame_view import decode
+from handrail.ui.frame_images import decode
 from handrail.ui.widgets import spawn
 
 SIZE = QSize(72, 45)
@@ -17,7 +17,6 @@ _SCREENFUL = 24
 
 
 def _shrink(png: bytes) -> QImage:
-    # Not QImage.fromData: it waits for Qt's decoder lock with the GIL held, and so deadlocks with `decode`.
     image = decode(png)
     if image.isNull():
         return image

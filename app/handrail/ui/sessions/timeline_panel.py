@@ -14,9 +14,9 @@ from handrail.domain.screen import Frame
 from handrail.domain.session import Session
 from handrail.domain.timeline import Timeline
 from handrail.domain.wording import visible
-from handrail.ui.grants import Grants
+from handrail.ui.sessions.grants import Grants
+from handrail.ui.sessions.timeline_view import WIDTH, TimelineView
 from handrail.ui.text_box import TextBox
-from handrail.ui.timeline_view import WIDTH, TimelineView
 from handrail.ui.widgets import Label, button, column, row, spawn
 
 _RECORDS_AT_ONCE = 50  # then the window gets a turn

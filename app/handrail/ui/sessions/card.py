@@ -6,8 +6,8 @@ from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtWidgets import QPushButton, QWidget
 
 from handrail.domain.desk import Desk
-from handrail.ui.card_content import Content, Wish
 from handrail.ui.details import StoredFrame, show_details
+from handrail.ui.sessions.card_content import Content, Wish
 from handrail.ui.status import readable
 from handrail.ui.text_box import Passage
 from handrail.ui.widgets import Glyph, Label, button, column, frame, row

@@ -1,0 +1,1 @@
+"""The Sessions tab: the list, and everything about the selected session."""
