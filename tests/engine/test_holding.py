@@ -77,6 +77,27 @@ async def test_an_unattended_session_is_warned_before_it_is_given_back(home, mon
         assert [ended.by for ended in await reviewer.events(session, events.Ended)] == [""]
 
 
+async def test_an_unforeseen_fault_in_the_heartbeat_does_not_keep_the_computer(
+    home, monkeypatch, model, cloud
+):
+    ahead, beats = [0], []
+
+    async def broken(_):
+        beats.append(1)
+        raise ValueError
+
+    monkeypatch.setattr("handrail.w365.computer._CloudPc.heartbeat", broken)
+    timing = dataclasses.replace(QUICK, clock=lambda: time.time() + ahead[0], heartbeat=0.02)
+    async with rig(home, monkeypatch, model, cloud, timing) as reviewer:
+        session = await reviewer.start()
+        await reviewer.needs(session)
+        await eventually(lambda: beats)
+        ahead[0] += 7200
+        await reviewer.until(session, lambda state: state.warned_at)
+        ahead[0] += 601
+        assert (await reviewer.until(session, lambda state: state.closed)).outcome == "timed out"
+
+
 async def test_a_kept_session_comes_back_with_the_same_call(home, monkeypatch, model, cloud):
     model.script = [computer(click(1, 1), checks=[check("a")], call_id="call_kept")]
     async with rig(home, monkeypatch, model, cloud) as reviewer:

@@ -7,6 +7,7 @@ import uuid
 from handrail.domain import events as e
 from handrail.domain.errors import ComputerGone, HandrailError, JournalError, NotAllowed
 from handrail.domain.ports import Computer, Progress
+from handrail.engine.outages import log_unexpected
 from handrail.engine.parts import Parts, Timing
 from handrail.engine.recorder import Recorder
 
@@ -95,6 +96,8 @@ class Keeper:
             self.lost(error)
         except HandrailError:
             pass  # an outage is reported by the work that it holds up
+        except Exception as error:  # or the computer would never be given back
+            log_unexpected(error)
 
     def lost(self, error: ComputerGone) -> None:
         if not self._recorder.session.outcome:

@@ -1,7 +1,16 @@
-"""Riding out passing faults."""
+"""Riding out passing faults, and noting unforeseen ones."""
+
+import logging
+import traceback
 
 from handrail.domain.errors import PoolFull, Unavailable
 from handrail.engine.parts import Timing
+
+
+def log_unexpected(error: Exception) -> None:
+    """The stack only: an unforeseen error's own words could quote typed text."""
+    stack = "".join(traceback.format_tb(error.__traceback__))
+    logging.getLogger(__name__).error("Unexpected %s\n%s", type(error).__name__, stack)
 
 
 class Outage:

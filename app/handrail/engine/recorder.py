@@ -110,4 +110,5 @@ class Recorder:
                     self.secrets.learn(later.event)
 
     def history(self) -> Iterator[e.Record]:
+        """A generator, so that the journal is read only if the caller needs it."""
         yield from self.journal.records(self.session.id)

@@ -2,11 +2,7 @@
 
 import asyncio
 import contextlib
-import logging
-import traceback
-from collections.abc import Callable, Coroutine
-from dataclasses import dataclass
-from typing import Any
+from collections.abc import Callable
 
 from msgspec.structs import replace
 
@@ -14,33 +10,14 @@ from handrail.domain import commands as c
 from handrail.domain import events as e
 from handrail.domain.desk import Snapshot
 from handrail.domain.errors import ComputerGone, HandrailError, JournalError, Unavailable
-from handrail.domain.ports import Agent, Tool
-from handrail.engine.eyes import Eyes
-from handrail.engine.gate import Gate
+from handrail.domain.ports import Agent
+from handrail.engine.commands import events_for
 from handrail.engine.keeper import Keeper
 from handrail.engine.lineup import Lineup
-from handrail.engine.orders import events_for
-from handrail.engine.outages import Outage
+from handrail.engine.outages import Outage, log_unexpected
 from handrail.engine.parts import Parts, Timing
-from handrail.engine.proposing import Proposer
 from handrail.engine.recorder import Recorder
-from handrail.engine.thinking import Thinker
-
-log = logging.getLogger(__name__)
-
-Job = Callable[[], Coroutine[Any, Any, None]]
-
-
-@dataclass(frozen=True)
-class _Crew:
-    """What a session has once its computer is connected."""
-
-    agent: Agent
-    tools: tuple[Tool, ...]
-    eyes: Eyes
-    proposer: Proposer
-    gate: Gate
-    thinker: Thinker
+from handrail.engine.step import Job, Stepper
 
 
 class Runner:
@@ -54,7 +31,7 @@ class Runner:
         self._lineup = lineup
         self._changed = changed
         self._agent: Agent | None = None
-        self._crew: _Crew | None = None
+        self._stepper: Stepper | None = None  # once the computer is connected
         self._activity = self._streaming = ""
         self._wake = asyncio.Event()
         self._job: Job | None = None
@@ -139,7 +116,7 @@ class Runner:
             ending = (self._stop_unrecorded or session.outcome) and session.holds_computer
             return self._give_back_unrecorded if ending and not self._tried_unrecorded else None
         if session.proposal_state == "running":
-            return self._doubt
+            return self._note_interruption
         if session.outcome:
             return None if session.failure else self._finish
         if session.control == "fencing":
@@ -148,26 +125,16 @@ class Runner:
             return self._ask_again
         if session.failure or self.recorder.held:
             return None
-        if self._crew is None:
+        if self._stepper is None:
             begins = self._lineup.has_turn(session) and (session.may_act or session.holds_computer)
             return self._connect if begins else None
         if session.doubt and not session.doubt.after and session.control != "person":
-            return self._show_doubt
+            return self._stepper.show_doubt
         if not session.may_act:
             return None
         if not session.opened:
             return self._open
-        if session.proposal_state == "decided":
-            return self._act
-        if (
-            session.need == "proposal"
-            and session.proposal
-            and not self._crew.eyes.has_watched(session.proposal.id)
-        ):
-            return self._watch
-        if session.need:
-            return None
-        return self._crew.proposer.propose if session.step and session.step.remaining else self._think
+        return self._stepper.next_job()
 
     def _on_change(self) -> None:
         if self._task and self._task is not asyncio.current_task():
@@ -186,8 +153,7 @@ class Runner:
             or self.recorder.fault
             or self.recorder.dropped
             or session.control == "fencing"
-            or self._job == self._watch
-            or (self._job == self._act and not self.recorder.approval_holds)
+            or (self._stepper and self._stepper.is_overtaken(self._job))
         ):
             task.cancel()
 
@@ -217,10 +183,7 @@ class Runner:
         elif isinstance(error, HandrailError):
             self.recorder.record(e.Failed(self.recorder.secrets.mask(str(error))))
         else:
-            # The stack only: an unforeseen error's own words could quote typed text.
-            log.error(
-                "Unexpected %s\n%s", type(error).__name__, "".join(traceback.format_tb(error.__traceback__))
-            )
+            log_unexpected(error)
             self.recorder.record(
                 e.Failed(f"Handrail hit an unexpected {type(error).__name__}. Its log says where.")
             )
@@ -230,6 +193,9 @@ class Runner:
             self._activity, self._streaming = activity, streaming
             self._changed()
 
+    def _stream(self, text: str) -> None:
+        self._show(streaming=text)
+
     async def _get_agent(self) -> Agent:
         session = self.recorder.session
         self._agent = self._agent or await self._parts.agent(
@@ -238,14 +204,12 @@ class Runner:
         return self._agent
 
     async def _connect(self) -> None:
-        recorder = self.recorder
         await self.keeper.connect(self._show)
-        computer = self.keeper.computer
-        eyes = Eyes(computer, recorder.journal.frames, recorder.session.id, self._timing)
-        proposer = Proposer(recorder, eyes, self._parts)
-        gate = Gate(recorder, computer, eyes, proposer, self._timing.function)
-        thinker = Thinker(recorder, eyes, self._parts)
-        self._crew = _Crew(await self._get_agent(), await computer.tools(), eyes, proposer, gate, thinker)
+        computer, agent = self.keeper.computer, await self._get_agent()
+        tools = await computer.tools()
+        self._stepper = Stepper(
+            self.recorder, self._parts, self._timing, computer, tools, agent, self._stream
+        )
 
     async def _open(self) -> None:
         if url := self.recorder.session.spec.url:
@@ -254,32 +218,11 @@ class Runner:
             await self.keeper.computer.open(url)
         self.recorder.record(e.Opened())
 
-    async def _think(self) -> None:
-        assert self._crew
-        mask = self.recorder.secrets.mask
-        await self._crew.thinker.think(
-            self._crew.agent, self._crew.tools, lambda text: self._show(streaming=mask(text))
-        )
-
-    async def _watch(self) -> None:
-        proposal = self.recorder.session.proposal
-        assert self._crew and proposal
-        await self._crew.eyes.watch(proposal.id, proposal.frame)
-
-    async def _act(self) -> None:
-        assert self._crew
-        await self._crew.gate.run(self._crew.agent)
-
     async def _ask_again(self) -> None:
         self.recorder.record(e.Withdrawn("This was approved, but the session was interrupted before it ran."))
 
-    async def _doubt(self) -> None:
+    async def _note_interruption(self) -> None:
         self.recorder.record(e.InputUnknown("Handrail was interrupted while this was being sent."))
-
-    async def _show_doubt(self) -> None:
-        assert self._crew
-        eyes = self._crew.eyes
-        self.recorder.record(e.DoubtShown(await eyes.keep(await eyes.settled())))
 
     async def _hand_over(self) -> None:
         self.recorder.record(e.ControlTaken())
@@ -290,12 +233,14 @@ class Runner:
             return
         if heir := self._lineup.heir(self.recorder.session):
             self.keeper.hand_on()
-            self.recorder.record(e.HandedOn(heir, await self._close_agent()))
+            leftovers = await self._close_agent()
+            self.recorder.record(e.HandedOn(heir, leftovers))
         else:
             self._show("Giving the computer back…")
             self.recorder.require_mine()
             await self.keeper.give_back()
-            self.recorder.record(e.CheckedIn(await self._close_agent()))
+            leftovers = await self._close_agent()
+            self.recorder.record(e.CheckedIn(leftovers))
 
     async def _give_back_unrecorded(self) -> None:
         self._tried_unrecorded = True
@@ -313,5 +258,5 @@ class Runner:
         except HandrailError as error:
             return f"Uploaded screenshots may remain with the model provider. {error}"
         finally:
-            self._agent = self._crew = None
+            self._agent = self._stepper = None
         return ""

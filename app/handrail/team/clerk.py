@@ -15,7 +15,7 @@ from handrail.domain.errors import HandrailError, JournalError, NotAllowed, Unre
 from handrail.domain.fold import fold
 from handrail.domain.proposal import Denial
 from handrail.domain.wording import excerpt
-from handrail.engine.orders import events_for
+from handrail.engine.commands import events_for
 from handrail.engine.parts import Parts, Timing
 from handrail.engine.recorder import Recorder
 from handrail.engine.runner import Runner
