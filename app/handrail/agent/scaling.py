@@ -1,11 +1,10 @@
 """Large screens are shown to the model smaller, and its points are mapped back."""
 
-import io
-
 from PIL import Image
 
 from handrail.domain.actions import Action, points, require_on_screen, with_points
 from handrail.domain.pixels import decode_live
+from handrail.domain.png import PngEncoder
 from handrail.domain.screen import Point, Size
 from handrail.domain.value import Value
 
@@ -39,7 +38,6 @@ class View(Value, frozen=True):
         return with_points(action, moved)
 
     def shrink(self, png: bytes) -> bytes:
-        smaller = io.BytesIO()
         image, size = Image.fromarray(decode_live(png).pixels), (self.shown.width, self.shown.height)
-        image.resize(size, Image.Resampling.HAMMING, reducing_gap=1).save(smaller, "PNG", compress_level=1)
-        return smaller.getvalue()
+        smaller = image.resize(size, Image.Resampling.HAMMING, reducing_gap=1)
+        return PngEncoder().encode(memoryview(smaller.tobytes()), *size)

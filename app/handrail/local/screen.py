@@ -6,7 +6,7 @@ from PySide6.QtCore import QBuffer, QEvent, QObject, QRect
 from PySide6.QtGui import QGuiApplication, QImage, QPainter
 from PySide6.QtQuick import QQuickWindow
 
-from handrail.local.png import PngEncoder
+from handrail.domain.png import PngEncoder
 
 WIDTH, HEIGHT = 1440, 900
 
@@ -55,8 +55,12 @@ class Screen(QObject):
     async def png(self, crop: QRect | None = None) -> bytes:
         image = self.grab().copy(crop) if crop else self.grab()
         if self._png is None or self._png[0] != image:
-            self._png = image, await asyncio.to_thread(self._encoder.encode, image)
+            self._png = image, await asyncio.to_thread(self._encode, image)
         return self._png[1]
+
+    def _encode(self, image: QImage) -> bytes:
+        rgb = image.convertToFormat(QImage.Format.Format_RGB888)
+        return self._encoder.encode(memoryview(rgb.constBits()), rgb.width(), rgb.height())
 
     def _painted(self) -> None:
         self._next_paint.set()

@@ -13,7 +13,7 @@ from handrail.domain.replay import replay
 from handrail.domain.rows import Attachment, Row, TaskList
 from handrail.domain.screen import Point
 from handrail.domain.wording import MASK
-from handrail.ui.approval.frame_view import decode
+from handrail.ui.frame_images import decode
 from tests.servers.responses import SCREENSHOT, click, computer, typed
 from tests.support.history import key, open_replay, picture, told
 from tests.support.record import CLICK, Script, eventful, screen

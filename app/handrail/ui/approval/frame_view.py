@@ -1,25 +1,15 @@
 """A screenshot, fitted to the widget and decoded off the UI thread."""
 
-from concurrent.futures import Future, ThreadPoolExecutor
+import asyncio
 
-from PySide6.QtCore import QBuffer, QByteArray, QPointF, QRect, QRectF, QSize, QSizeF, Qt, QTimer, Signal
-from PySide6.QtGui import QColor, QImage, QImageReader, QPainter, QPaintEvent, QPixmap
+from PySide6.QtCore import QPointF, QRect, QRectF, QSize, QSizeF, Qt, Signal
+from PySide6.QtGui import QColor, QImage, QPainter, QPaintEvent, QPixmap
 from PySide6.QtWidgets import QSizePolicy, QWidget
+from shiboken6 import isValid
 
-from handrail.domain import limits
+from handrail.ui.frame_images import decode
 from handrail.ui.theme import colours
-
-_decoder = ThreadPoolExecutor(1, "frames")
-_POLL_MS = 4
-
-
-def decode(png: bytes) -> QImage:
-    """A null image if the PNG is broken or too large."""
-    buffer = QBuffer()
-    buffer.setData(QByteArray(png))
-    reader = QImageReader(buffer, QByteArray(b"png"))
-    size = reader.size()
-    return QImage() if size.width() * size.height() > limits.FRAME_PIXELS else reader.read()
+from handrail.ui.widgets import spawn
 
 
 class FrameView(QWidget):
@@ -32,21 +22,14 @@ class FrameView(QWidget):
         self._message = ""
         self._region: QRect | None = None
         self._scaled: tuple[object, QPixmap] | None = None
-        self._decoding: Future[QImage] | None = None
-        self._next_png: bytes | None = None
-        # Polling keeps every reference to the widget on the UI thread, where it must be destroyed.
-        self._poll = QTimer(self, interval=_POLL_MS)
-        self._poll.timeout.connect(self._collect)
+        self._decoding: asyncio.Task[None] | None = None
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
         self.setAccessibleName("The computer's screen")
 
     def set_png(self, png: bytes) -> None:
-        """The old picture stays until this one is ready. Of those that have to wait, the newest is shown."""
-        if self._decoding:
-            self._next_png = png
-        else:
-            self._decoding = _decoder.submit(decode, png)
-            self._poll.start()
+        """The old picture stays until this one is ready."""
+        self._drop_decoding()
+        self._decoding = spawn(self._decode(png))
 
     def set_image(self, image: QImage) -> None:
         self.image = image
@@ -54,22 +37,21 @@ class FrameView(QWidget):
 
     def clear(self, message: str = "") -> None:
         """Show a sentence in place of the picture, and forget any that is on its way."""
-        if self._decoding:
-            self._decoding.cancel()
-        self._decoding = self._next_png = self._scaled = None
-        self._poll.stop()
-        self._message = message
+        self._drop_decoding()
+        self._message, self._scaled = message, None
         self.set_image(QImage())
 
-    def _collect(self) -> None:
-        if not (self._decoding and self._decoding.done()):
-            return
-        image, waiting = self._decoding.result(), self._next_png
-        self.clear("This screenshot is broken and cannot be shown." if image.isNull() else "")
-        self.set_image(image)
-        if waiting is not None:
-            self.set_png(waiting)
-        (self.failed if image.isNull() else self.loaded).emit()
+    def _drop_decoding(self) -> None:
+        if self._decoding:
+            self._decoding.cancel()
+
+    async def _decode(self, png: bytes) -> None:
+        image = await asyncio.to_thread(decode, png)
+        self._decoding = None
+        if isValid(self):  # its window may have been closed meanwhile
+            self._message = "This screenshot is broken and cannot be shown." if image.isNull() else ""
+            self.set_image(image)
+            (self.failed if image.isNull() else self.loaded).emit()
 
     def set_region(self, region: QRect | None) -> None:
         """Show only this part, in frame pixels."""

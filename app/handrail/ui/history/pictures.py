@@ -10,7 +10,7 @@ from PySide6.QtGui import QImage
 from handrail.domain.desk import Desk
 from handrail.domain.errors import HandrailError
 from handrail.domain.screen import Frame
-from handrail.ui.approval.frame_view import decode
+from handrail.ui.frame_images import decode
 from handrail.ui.widgets import spawn
 
 _PIXELS = 40_000_000  # 160 MB

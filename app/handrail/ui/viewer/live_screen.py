@@ -22,6 +22,11 @@ def _has_screen(session: Session) -> bool:
     return session.lease_state == "ready" and session.lease is not None
 
 
+def _needs_the_computer(session: Session) -> bool:
+    """From an approval until the screen has settled."""
+    return session.status == "acting" or (session.status == "thinking" and not session.observed)
+
+
 def _why_no_screen(snapshot: Snapshot | None) -> str:
     if snapshot is None:
         return "Select a session to watch its screen."
@@ -141,7 +146,7 @@ class LiveScreen(QWidget):
         if self._own_window:
             self._own_window.set_in_control(in_control)
         if self._stage and session:
-            self._stage.agent_acting = session.proposal_state in ("decided", "running")
+            self._stage.set_agent_acting(_needs_the_computer(session))
             self._stage.set_in_control(in_control)
             if gained:
                 self._stage.focus_screen()

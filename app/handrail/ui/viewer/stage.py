@@ -11,9 +11,10 @@ from PySide6.QtWidgets import QApplication, QSizePolicy, QWidget
 from handrail.domain.desk import Desk
 from handrail.domain.errors import HandrailError
 from handrail.domain.screen import Size
+from handrail.ui.frame_images import image_of
 from handrail.ui.theme import colours
 from handrail.ui.viewer.canvas import Canvas
-from handrail.ui.viewer.frames import age_words, live_image, rest_after
+from handrail.ui.viewer.frames import age_words, doze_after, rest_after
 from handrail.ui.viewer.keyboard import KeyboardClaim
 from handrail.ui.viewer.relay import Relay
 from handrail.ui.viewer.video import STOP_MS, Video
@@ -37,11 +38,13 @@ class Stage(QWidget):
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
         self.setMinimumSize(240, 135)
         self._desk, self.session = desk, session
-        self.agent_acting = False
+        self._agent_acting = False
         self.video_problem = self.screenshot_problem = ""
         self._in_control = self._was_playing = self._closed = False
         self._video: Video | None = None
         self._pictured_at: float | None = None
+        self._latest: tuple[bytes, QImage] | None = None
+        self._changed_at = 0.0
         self._hurry = asyncio.Event()
         self.keyboard = KeyboardClaim(self)
         self._relay = Relay(desk, session, self._arrange, self._complain)
@@ -94,6 +97,12 @@ class Stage(QWidget):
             video.close()
         self._hurry.set()
 
+    def set_agent_acting(self, on: bool) -> None:
+        self._agent_acting = on
+        if on and not self.playing:
+            self._changed_at = time.monotonic()
+            self._hurry.set()
+
     def set_in_control(self, on: bool) -> None:
         if on == self._in_control:
             return
@@ -102,6 +111,7 @@ class Stage(QWidget):
         if not on:
             self._relay.discard()
         self._canvas.take_input(on)
+        self._hurry.set()
         self._arrange()
         self.update()
 
@@ -161,12 +171,10 @@ class Stage(QWidget):
             self._place()
             self._video.view.lower()
             self._video.view.show()
-            self._looking.start(100)
         self._arrange()
 
     def _look(self) -> None:
         if self._video:
-            self._looking.setInterval(2000 if self.playing else 100)
             was_sure = not self._video.misses
             self._video.look()
             if was_sure and self._video and self._video.misses:
@@ -178,6 +186,10 @@ class Stage(QWidget):
         stopped, self._was_playing = self._was_playing and not video.playing, video.playing
         if video.gave_up:
             self.stop_video()
+        elif video.link.connected:
+            self._looking.start(2000 if video.playing else 100)
+        else:
+            self._looking.stop()
         self.video_problem = video.problem
         if stopped:
             self._hurry.set()
@@ -210,33 +222,40 @@ class Stage(QWidget):
         failures = 0
         while True:
             began = time.monotonic()
-            if self.agent_acting and self._pictured_at and began - self._pictured_at < _AGENT_FIRST_SECONDS:
+            if self._agent_acting and self._pictured_at and began - self._pictured_at < _AGENT_FIRST_SECONDS:
                 await asyncio.sleep(0.1)
                 continue
+            self._hurry.clear()
             try:
-                image = await live_image(self._desk, self.session)
+                await self._take_screenshot(began)
             except HandrailError as error:
                 failures += 1
                 self._miss(str(error), failures)
                 await asyncio.sleep(min(failures / 2, 5))
                 continue
             failures, took = 0, time.monotonic() - began
-            self._show(image, began)
             await asyncio.sleep(rest_after(took, in_control=self.has_keyboard and not self.playing))
-            if self._video and self._video.playing and not self._video.misses:
-                self._hurry.clear()
-                with contextlib.suppress(TimeoutError):
-                    async with asyncio.timeout(RECHECK_SECONDS):
-                        await self._hurry.wait()
+            with contextlib.suppress(TimeoutError):
+                async with asyncio.timeout(self._doze()):
+                    await self._hurry.wait()
 
-    def _show(self, image: QImage, taken_at: float) -> None:
-        self._pictured_at, self.screenshot_problem = taken_at, ""
-        if image.size() != self._canvas.screen_size:
-            self._canvas.screen_size = image.size()
-            self._place()
-        self._canvas.show_image(image)
+    def _doze(self) -> float:
+        if self._video and self._video.playing:
+            return 0 if self._video.misses else RECHECK_SECONDS
+        return 0 if self._in_control else doze_after(time.monotonic() - self._changed_at)
+
+    async def _take_screenshot(self, began: float) -> None:
+        png = await self._desk.live_png(self.session)
+        if not self._latest or png != self._latest[0]:
+            image = await asyncio.to_thread(image_of, png)
+            self._latest, self._changed_at = (png, image), began
+            if image.size() != self._canvas.screen_size:
+                self._canvas.screen_size = image.size()
+                self._place()
+            self._canvas.show_image(image)
+        self._pictured_at, self.screenshot_problem = began, ""
         if self._video:
-            self._video.compare(image)
+            self._video.compare(self._latest[1])
         self.changed.emit()
 
     def _miss(self, reason: str, failures: int) -> None:

@@ -1,0 +1,22 @@
+"""A screenshot as Qt draws it. Call these off the UI thread."""
+
+from PySide6.QtGui import QImage
+
+from handrail.domain.errors import HandrailError
+from handrail.domain.pixels import decode_live
+
+
+def image_of(png: bytes) -> QImage:
+    """A frame that the engine has just looked at is not decoded again."""
+    pixels = decode_live(png).pixels
+    height, width, _ = pixels.shape
+    borrowed = QImage(pixels.data, width, height, width * 3, QImage.Format.Format_RGB888)
+    return borrowed.convertToFormat(QImage.Format.Format_RGB32)
+
+
+def decode(png: bytes) -> QImage:
+    """A null image if the PNG is broken or too large."""
+    try:
+        return image_of(png)
+    except HandrailError:
+        return QImage()
