@@ -2,6 +2,7 @@ import asyncio
 import subprocess
 import sys
 
+from handrail.cli.hand_over import serve
 from handrail.cli.instance import Instance
 from tests.support.lists import saved
 
@@ -23,14 +24,14 @@ def test_a_bad_row_is_named_before_anything_starts(home, tmp_path):
 async def test_a_list_is_handed_to_the_open_window(home, tmp_path, monkeypatch):
     monkeypatch.setenv("OPENAI_API_KEY", "sk-unused")
     window, handed = Instance(home), []
-    assert window.own_or_hand_over(None) is None
+    assert window.own()
 
     async def start(order):
         handed.append(order)
         return ""
 
     path = saved(tmp_path, "task,note\n" + f"Pay,{'x' * 2_000}\n" * 1_000)
-    async with await window.serve(start):
+    async with await serve(window, start):
         done = await asyncio.to_thread(handrail, "run", "--tasks", path, "--at-once", 3, "--share-computer")
     window.release()
     assert done.stdout == "1,000 rows: 1,000 to run.\nThe open window has the list.\n"
