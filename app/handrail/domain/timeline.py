@@ -1,8 +1,13 @@
 """A session's events as the lines that a reviewer reads."""
 
+from collections.abc import Iterator
 from typing import Literal
 
+from msgspec.structs import replace
+
 from handrail.domain import events as e
+from handrail.domain.actions import Action, AskQuestion, AskTakeover
+from handrail.domain.assessment import Assessment
 from handrail.domain.proposal import Approval, Denial, Proposal
 from handrail.domain.screen import Frame
 from handrail.domain.value import Value
@@ -12,6 +17,8 @@ Kind = Literal[
     "note", "reasoning", "agent", "message", "approved", "denied", "action", "control", "problem", "end"
 ]
 
+Assessed = tuple[Action, Assessment]
+
 
 class Entry(Value, frozen=True):
     kind: Kind
@@ -20,6 +27,29 @@ class Entry(Value, frozen=True):
     text: str
     detail: str = ""
     frame: Frame | None = None  # the screen that was shown for this
+    decided: tuple[Assessed, ...] = ()  # what was approved or denied on it
+
+
+def summary(decided: tuple[Assessed, ...]) -> str:
+    return "; ".join(sentence(action, found.target, secret=found.secret) for action, found in decided)
+
+
+def _decided(proposal: Proposal, event: e.Decided) -> tuple[Assessed, ...]:
+    """After an edit, the targets that were found may not be the ones that were hit."""
+    actions = event.decision.actions if isinstance(event.decision, Approval) else proposal.actions
+    return tuple(
+        (action, replace(found, target=None) if event.edited else found)
+        for action, found in zip(actions, proposal.assessments, strict=False)  # one step approves fewer
+        if action is not None
+    )
+
+
+def _requests(event: e.Replied) -> Iterator[tuple[Kind, str, str]]:
+    for action in (action for call in event.calls for action in call.actions):
+        if isinstance(action, AskQuestion):
+            yield "agent", action.question, "A question for the reviewer"
+        elif isinstance(action, AskTakeover):
+            yield "agent", action.reason, "Asks the reviewer to take control"
 
 
 class Timeline:
@@ -38,9 +68,14 @@ class Timeline:
             self._proposal = event.proposal
         elif isinstance(event, e.InputIntended):
             self._intended = sentence(event.action, event.target, secret=event.secret)
-        frame = self._proposal.frame if self._proposal and isinstance(event, e.Decided) else None
+        proposal = self._proposal
+        frame, decided = (
+            (proposal.frame, _decided(proposal, event))
+            if proposal and isinstance(event, e.Decided)
+            else (None, ())
+        )
         return [
-            Entry(kind, record.at, self._step, text, detail, frame)
+            Entry(kind, record.at, self._step, text, detail, frame, decided)
             for kind, text, detail in self._lines(event)
             if text
         ]
@@ -54,6 +89,7 @@ class Timeline:
                 return [
                     ("reasoning", event.reasoning, ""),
                     ("agent", event.text, ""),
+                    *(() if event.problem else _requests(event)),
                     ("problem", refusal, event.problem),
                 ]
             case e.Decided():
@@ -121,14 +157,10 @@ class Timeline:
 
     def _decision(self, event: e.Decided) -> tuple[Kind, str, str]:
         assert self._proposal
-        proposed = self._proposal.actions
         by = event.by.name if event.by.kind == "person" else f"{event.by.kind}: {event.by.name}"
         match event.decision:
             case Denial(reason):
-                asked = "; ".join(
-                    sentence(action, found.target, secret=found.secret)
-                    for action, found in zip(proposed, self._proposal.assessments, strict=True)
-                )
+                asked = summary(_decided(self._proposal, event))
                 return "denied", f"Denied by {by}" + (reason and f": {reason}"), asked
             case Approval(checks=checks):
                 verb = "Edited and approved" if event.edited else "Approved"

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QApplication, QMenu, QSystemTrayIcon, QWidget
 from handrail.domain.desk import Snapshot
 from handrail.ui.board import Board, giving_back, waits
 from handrail.ui.theme import LIGHT
-from handrail.ui.widgets import counted
+from handrail.ui.widgets import application, counted
 
 _QUIET_SECONDS = 15  # between notifications
 
@@ -69,9 +69,7 @@ class Attention(QObject):
             self._window.setWindowTitle(title)
             self._tray.setToolTip(title)
             self._tray.setIcon(_badged(count))
-            app = QApplication.instance()
-            assert isinstance(app, QApplication)
-            app.setBadgeNumber(count)
+            application().setBadgeNumber(count)
         news = []
         for session in (snapshot.session for snapshot in snapshots):
             before = self._known.pop(session.id, None)

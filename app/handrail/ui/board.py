@@ -27,7 +27,7 @@ class Board(QObject):
     """A burst of snapshots is drawn once."""
 
     changed = Signal(object)  # the snapshots that are new since last time
-    ticked = Signal()  # each second, while a clock is showing
+    ticked = Signal()  # every few seconds, while a session is open
 
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
@@ -37,7 +37,7 @@ class Board(QObject):
         self._fresh: dict[str, Snapshot] = {}
         self._soon = QTimer(self, singleShot=True, interval=0)
         self._soon.timeout.connect(self.flush)
-        self._clock = QTimer(self, interval=1000)
+        self._clock = QTimer(self, interval=5000)
         self._clock.timeout.connect(self.ticked)
 
     def receive(self, snapshot: Snapshot) -> None:

@@ -195,5 +195,6 @@ def _label(title: str, field: QWidget) -> Label:
     label = Label(title)
     if title:
         label.setBuddy(field)
+        label.setMinimumHeight(label.fontMetrics().height() + 12)  # level with the field's first line
         field.setAccessibleName(title)
     return label

@@ -7,7 +7,7 @@ from handrail.domain.session import Session
 from handrail.domain.wording import visible
 from handrail.ui.board import giving_back, queued, waits
 from handrail.ui.theme import Role
-from handrail.ui.widgets import counted, duration
+from handrail.ui.widgets import counted, minutes
 
 
 class Status(NamedTuple):
@@ -72,7 +72,7 @@ def status_line(session: Session) -> str:
     if queued(session) and session.spec.row:
         return f"{text} · line {session.spec.row.line}"
     if waits(session):
-        return f"{text} · {duration(time.time() - session.waiting_since)}"
+        return f"{text} · {minutes(time.time() - session.waiting_since)}"
     return f"{text} · {counted(session.steps, 'step')}" if session.steps else text
 
 

@@ -21,6 +21,11 @@ class TextBox(QPlainTextEdit):
         self.setTabChangesFocus(True)
         self.setFixedHeight(self.fontMetrics().lineSpacing() * lines + 22)
 
+    def prompt(self, text: str) -> None:
+        if text != self.placeholderText():
+            self.setPlaceholderText(text)
+            self.viewport().update()  # Qt repaints when a placeholder comes or goes, not when it changes
+
     def text(self) -> str:
         text = self.toPlainText().strip()
         if len(text) > TEXT_CHARACTERS:

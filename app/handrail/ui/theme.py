@@ -1,6 +1,6 @@
 """The look: the system's light or dark scheme, one accent, and icons that follow both.
 
-Widgets choose a style by property. Buttons have `kind` (primary, danger, flat, tab), frames have
+Widgets choose a style by property. Buttons have `kind` (primary, confirm, danger, flat, tab), frames have
 `kind` (card, banner, bar) and `tone` (accent, warning, danger, success), and labels have `kind`
 (title, heading) and `tone` (those four, or muted).
 """
@@ -11,6 +11,8 @@ from typing import Literal, NamedTuple
 from PySide6.QtCore import QPoint, QRect, QSize, Qt
 from PySide6.QtGui import QColor, QIcon, QIconEngine, QPainter, QPalette, QPixmap
 from PySide6.QtWidgets import QApplication
+
+from handrail.resources import RESOURCES
 
 Role = Literal["text", "muted", "accent", "on_accent", "warning", "danger", "success"]
 
@@ -56,6 +58,8 @@ QPushButton:pressed {{ background: {border}; }}
 QPushButton[kind="primary"] {{
     background: {accent}; border-color: {accent}; color: {on_accent}; font-weight: 600; }}
 QPushButton[kind="primary"]:hover {{ border-color: {text}; }}
+QPushButton[kind="confirm"] {{
+    background: {danger}; border-color: {danger}; color: {on_accent}; font-weight: 600; }}
 QPushButton[kind="danger"] {{ color: {danger}; border-color: {danger}; }}
 QPushButton[kind="danger"]:hover {{ background: {danger_soft}; }}
 QPushButton:disabled, QPushButton[kind]:disabled {{
@@ -66,15 +70,28 @@ QPushButton[kind="flat"]:hover, QPushButton[kind="tab"]:hover {{ background: {ho
 QPushButton[kind="tab"]:checked {{ background: {accent_soft}; color: {accent}; }}
 QPushButton:focus, QPushButton[kind]:focus {{ border: 2px solid {text}; padding: 5px 11px; outline: 0; }}
 QPushButton::menu-indicator {{ subcontrol-position: right center; right: 4px; }}
-QLineEdit, QPlainTextEdit {{
+QLineEdit, QPlainTextEdit, QComboBox, QAbstractSpinBox {{
     background: {surface}; border: 1px solid {border}; border-radius: 6px; padding: 5px; }}
-QLineEdit:focus, QPlainTextEdit:focus {{ border-color: {accent}; }}
-QLineEdit:disabled, QPlainTextEdit:disabled {{ background: {window}; }}
-QCheckBox::indicator:unchecked, QListView::indicator:unchecked {{
-    width: 12px; height: 12px; background: {surface}; border: 1px solid {muted}; border-radius: 2px; }}
-QCheckBox::indicator:unchecked:focus {{ border-color: {accent}; }}
-QCheckBox::indicator:unchecked:disabled {{ border-color: {border}; }}
-QComboBox, QAbstractSpinBox {{ min-height: 26px; }}
+QLineEdit:focus, QPlainTextEdit:focus, QComboBox:focus, QAbstractSpinBox:focus,
+QPlainTextEdit[kind="editor"] {{ border-color: {accent}; }}
+QLineEdit:disabled, QPlainTextEdit:disabled, QComboBox:disabled, QAbstractSpinBox:disabled {{
+    background: {window}; }}
+QPlainTextEdit[kind="bare"] {{ padding-top: 7px; padding-bottom: 3px; }}
+QPlainTextEdit[kind="bare"]:!focus {{ background: transparent; border-color: transparent; }}
+QComboBox {{ padding-left: 7px; combobox-popup: 0; }}
+QComboBox QAbstractItemView {{ background: {surface}; border: 1px solid {border}; outline: 0; }}
+QComboBox::drop-down, QDateEdit::drop-down, QAbstractSpinBox::up-button, QAbstractSpinBox::down-button {{
+    border: 0; width: 22px; }}
+QComboBox::down-arrow, QAbstractSpinBox::down-arrow {{
+    image: url("{icons}/down.png"); width: 14px; height: 14px; }}
+QAbstractSpinBox::up-arrow {{ image: url("{icons}/up.png"); width: 14px; height: 14px; }}
+QCheckBox::indicator, QListView::indicator {{
+    width: 14px; height: 14px; background: {surface}; border: 1px solid {muted}; border-radius: 3px; }}
+QCheckBox::indicator:checked, QListView::indicator:checked {{
+    image: url("{icons}/tick-{scheme}.png"); background: {accent}; border-color: {accent}; }}
+QCheckBox::indicator:focus {{ width: 12px; height: 12px; border: 2px solid {text}; }}
+QCheckBox::indicator:disabled {{ border-color: {border}; }}
+QCheckBox::indicator:checked:disabled {{ background: {disabled}; }}
 QFrame[kind="card"] {{ background: {surface}; border: 1px solid {border}; border-radius: 8px; }}
 QFrame[kind="banner"] {{ background: {accent_soft}; border: 1px solid {accent}; border-radius: 8px; }}
 QFrame[kind="bar"] {{ background: {surface}; border-bottom: 1px solid {border}; }}
@@ -155,7 +172,8 @@ def _repaint(app: QApplication) -> None:
         for tone in ("accent", "warning", "danger", "success")
     )
     title = round(app.font().pointSizeF() * 1.35)
-    app.setStyleSheet(_STYLE.format(**c._asdict(), disabled=disabled, title=title) + tones)
+    pictures = {"icons": (RESOURCES / "icons").as_posix(), "scheme": "dark" if dark else "light"}
+    app.setStyleSheet(_STYLE.format(**c._asdict(), **pictures, disabled=disabled, title=title) + tones)
 
 
 @cache

@@ -7,10 +7,9 @@ from PySide6.QtWidgets import QButtonGroup, QFrame
 from handrail.domain.practice import PracticeTask
 from handrail.ui.board import Board
 from handrail.ui.sessions.welcome import practice_menu
+from handrail.ui.tabs import TITLES
 from handrail.ui.theme import icon
 from handrail.ui.widgets import button, restyle, row
-
-TABS = ("Sessions", "Wall", "Pools", "History", "Oversight")
 
 
 class TopBar(QFrame):
@@ -22,7 +21,7 @@ class TopBar(QFrame):
         practice = button("Practice  ", name="practice", tooltip="Tasks with a scripted agent")
         practice.setMenu(practice_menu(self, start_practice))
         self.tabs = QButtonGroup(self)
-        for index, title in enumerate(TABS):
+        for index, title in enumerate(TITLES):
             tab = button(title, kind="tab", name=f"tab{title}", tooltip=f"Ctrl+{index + 1}")
             tab.setCheckable(True)
             tab.setChecked(index == 0)

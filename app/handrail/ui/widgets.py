@@ -23,7 +23,7 @@ from PySide6.QtWidgets import (
 from handrail.domain.errors import HandrailError
 from handrail.ui.theme import Role, icon
 
-ButtonKind = Literal["", "primary", "danger", "flat", "tab"]
+ButtonKind = Literal["", "primary", "confirm", "danger", "flat", "tab"]
 Tone = Literal["", "muted", "accent", "warning", "danger", "success"]
 _Box = TypeVar("_Box", bound=QBoxLayout)
 _Widget = TypeVar("_Widget", bound=QWidget)
@@ -69,6 +69,12 @@ class Glyph(QWidget):
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:
             self._icon.paint(painter, self.rect())
+
+
+def application() -> QApplication:
+    app = QApplication.instance()
+    assert isinstance(app, QApplication)
+    return app
 
 
 def named(widget: _Widget, name: str, label: str = "") -> _Widget:
@@ -234,9 +240,15 @@ def spawn(
 
 def duration(seconds: float) -> str:
     """As a stopwatch shows it: 0:12, 14:03, 2:05:00."""
-    minutes, second = divmod(max(0, int(seconds)), 60)
-    hours, minute = divmod(minutes, 60)
+    whole_minutes, second = divmod(max(0, int(seconds)), 60)
+    hours, minute = divmod(whole_minutes, 60)
     return f"{hours}:{minute:02}:{second:02}" if hours else f"{minute}:{second:02}"
+
+
+def minutes(seconds: float) -> str:
+    """For a time that is still running. Ticking seconds would draw the eye, and keep the window busy."""
+    hours, minute = divmod(max(0, int(seconds)) // 60, 60)
+    return f"{hours} h {minute} min" if hours else f"{minute or '<1'} min"
 
 
 def counted(number: int, noun: str) -> str:

@@ -75,10 +75,9 @@ async def test_an_edited_high_risk_still_takes_two_presses(review):
 async def test_changed_text_keeps_the_characters_that_were_not_touched(review):
     await review.show(Type("a\xa0b\nc"))
     review.press("Ctrl+E")
-    review["editor1"].setFocus()
     review.type("X")
     review.present(replace(review.session, seq=9))
-    assert await approved(review) == (Type("Xa\xa0b\nc"),)
+    assert await approved(review) == (Type("a\xa0b\ncX"),)
 
 
 async def test_opening_the_editor_changes_nothing(review):

@@ -1,7 +1,7 @@
 """The proposal's actions in order, with what a reviewer should know about them as a whole."""
 
 from PySide6.QtCore import QTimer, Signal
-from PySide6.QtGui import QImage
+from PySide6.QtGui import QImage, QTextCursor
 from PySide6.QtWidgets import QWidget
 
 from handrail.domain.assessment import TypedValue
@@ -79,6 +79,11 @@ class ActionList(Scroller):
         self._image, self._editing = image, editing
         for each in self._rows:
             each.refresh(image, editing)
+
+    def focus_editor(self) -> None:
+        if editor := next(filter(None, (each.editor for each in self._rows)), None):
+            editor.setFocus()
+            editor.moveCursor(QTextCursor.MoveOperation.End)
 
     def scroll_to(self, index: int) -> None:
         if index < len(self._rows):

@@ -7,9 +7,9 @@ from handrail.domain.proposal import SafetyCheck
 from handrail.domain.wording import excerpt
 from handrail.ui.approval.draft import Draft
 from handrail.ui.approval.keys import Keys, keyed
-from handrail.ui.approval.parts import Quoted, Scroller, Wrapped, banner, tick_box
+from handrail.ui.approval.parts import Quoted, Scroller, Wrapped, banner
 from handrail.ui.approval.text import prose
-from handrail.ui.widgets import column
+from handrail.ui.widgets import column, named
 
 _MEANINGS = {
     "malicious_instructions": "The screen may hold instructions meant to mislead the agent",
@@ -39,7 +39,7 @@ class Checks(Scroller):
         for index, check in enumerate(draft.proposal.checks):
             number = index + 1
             meaning = meaning_of(check)
-            box = tick_box(f"I have read safety check {number}", name=f"check{number}")
+            box = named(QCheckBox(f"I have read safety check {number}"), f"check{number}")
             if number <= 9:
                 box.setText(keyed(box.text(), f"Alt+{number}"))
             box.setChecked(index in draft.ticked)

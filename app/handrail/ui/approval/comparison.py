@@ -1,14 +1,18 @@
 """The part of the screen that changed after an approval, before and now, side by side."""
 
-from PySide6.QtCore import QRect
+from PySide6.QtCore import QRect, Signal
 from PySide6.QtWidgets import QWidget
 
 from handrail.domain.screen import Box
+from handrail.ui.approval.keys import keyed
 from handrail.ui.approval.marks import MarkedView, rect_of
 from handrail.ui.widgets import Label, button, column, row
 
 
 class Comparison(QWidget):
+    flip_requested = Signal()
+    zoomed = Signal(object)  # one change's region, or None for all
+
     def __init__(self) -> None:
         super().__init__()
         self.setObjectName("comparison")
@@ -16,6 +20,7 @@ class Comparison(QWidget):
         self._regions: list[QRect | None] = [None]
         self._page = 0
         self._next = button("", self._turn, name="nextChange")
+        self._flip = button("", self.flip_requested.emit, name="flip")
         sides = row()
         for view, title, name in ((self.before, "Before, as approved", "before"), (self.now, "Now", "now")):
             view.setObjectName(name)
@@ -23,7 +28,7 @@ class Comparison(QWidget):
             view.setMinimumHeight(50)
             view.setMaximumHeight(120)
             sides.addLayout(column(Label(title, kind="heading"), view, spacing=3), 1)
-        self.setLayout(column(sides, row(None, self._next), spacing=4))
+        self.setLayout(column(sides, row(self._flip, None, self._next), spacing=4))
 
     def show_changes(self, boxes: tuple[Box, ...]) -> None:
         """First all the changes together, then, if there are several, each by itself."""
@@ -39,10 +44,14 @@ class Comparison(QWidget):
         self._page = -1
         self._turn()
 
+    def show_flipped(self, earlier: bool) -> None:
+        self._flip.setText(keyed("Back to now" if earlier else "Show before", "Ctrl+B"))
+
     def _turn(self) -> None:
         self._page = (self._page + 1) % len(self._regions)
         for view in (self.before, self.now):
             view.set_region(self._regions[self._page])
+        self.zoomed.emit(self._regions[self._page] if self._page else None)
         last = len(self._regions) - 1
         self._next.setText(
             "Show all changes" if self._page == last else f"Zoom to change {self._page + 1} of {last}"

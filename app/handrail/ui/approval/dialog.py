@@ -8,8 +8,6 @@ from PySide6.QtCore import QEvent, Qt, QTimer, Signal
 from PySide6.QtGui import QCloseEvent
 from PySide6.QtWidgets import QDialog
 
-from handrail.domain import limits
-from handrail.domain.actions import Type
 from handrail.domain.assessment import GrantScope
 from handrail.domain.commands import Decide, Resume
 from handrail.domain.desk import Desk
@@ -17,16 +15,15 @@ from handrail.domain.proposal import Decision, Denial
 from handrail.domain.session import Session
 from handrail.domain.wording import excerpt
 from handrail.ui.approval.draft import Draft
-from handrail.ui.approval.evidence import Evidence, numbers
+from handrail.ui.approval.evidence import Evidence
 from handrail.ui.approval.footer import APPROVE, GRANTS, STEP, Choice, Footer
 from handrail.ui.approval.guard import InputGuard
 from handrail.ui.approval.keys import Keys, move_focus, native
-from handrail.ui.widgets import Tone, column, spawn
+from handrail.ui.approval.obstacles import obstacle
+from handrail.ui.approval.text import numbers
+from handrail.ui.widgets import column, spawn
 
 _DRAFTS_KEPT = 200  # each session's last, for its ticks and edits and the secrets that it has met
-# The style's own empty box can hardly be seen on a dark background.
-_TICK_BOX = """QCheckBox::indicator:unchecked {
-    width: 12px; height: 12px; border: 1px solid palette(text); background: palette(base) }"""
 
 
 class ApprovalDialog(QDialog):
@@ -58,6 +55,7 @@ class ApprovalDialog(QDialog):
                 "Ctrl+E": self._toggle_editing,
                 "Ctrl+S": lambda: self._evidence.toggle_reveal(),
                 "Ctrl+I": lambda: self._evidence.toggle_enlarged(),
+                "Ctrl+B": lambda: self._evidence.screens.flip(),
                 "Ctrl+P": self._resume,
                 "Ctrl+T": self._take_control,
                 "Ctrl+.": self.pause_all_requested.emit,
@@ -66,14 +64,18 @@ class ApprovalDialog(QDialog):
             },
         )
         self._footer: Footer = Footer(
-            self._guard, keys, edit=self._toggle_editing, take_control=self._take_control, resume=self._resume
+            self._guard,
+            keys,
+            edit=self._toggle_editing,
+            take_control=self._take_control,
+            resume=self._resume,
+            put_aside=self.reject,
         )
         self._evidence: Evidence = Evidence(desk, keys, self._footer.offers)
         layout = column(self._evidence, self._footer, spacing=6, margin=12)
         layout.setStretch(0, 1)
         self.setLayout(layout)
         self.setObjectName("approval")
-        self.setStyleSheet(_TICK_BOX)
         self.setAttribute(Qt.WidgetAttribute.WA_QuitOnClose, False)
         self.setWindowFlag(Qt.WindowType.WindowMaximizeButtonHint)
         room = self.screen().availableSize()
@@ -82,6 +84,7 @@ class ApprovalDialog(QDialog):
         self._evidence.changed.connect(self._restart_guard)
         self._evidence.progressed.connect(self._refresh)
         self._evidence.frame_shown.connect(self._frame_shown)
+        self._evidence.heading.pause_all_requested.connect(self.pause_all_requested)
         self._footer.chosen.connect(self._choose)
         self._footer.denied.connect(lambda reason: self._decide(Denial(reason)))
         self._footer.denying_changed.connect(self._denying_changed)
@@ -114,6 +117,10 @@ class ApprovalDialog(QDialog):
             self.setWindowState(self.windowState() & ~Qt.WindowState.WindowMinimized)
             self.raise_()
             self.activateWindow()
+
+    def show_others(self, count: int) -> None:
+        """How many other sessions wait. On a small screen the dialog covers the window that says so."""
+        self._evidence.heading.show_others(count)
 
     def dismiss(self) -> None:
         self._shown = None
@@ -163,44 +170,15 @@ class ApprovalDialog(QDialog):
             self._refresh()
         return super().event(event)
 
-    def _obstacle(self, session: Session, draft: Draft) -> tuple[str, Tone] | None:
-        """Why nothing can be approved, other than the guard's short delay."""
-        if draft.sent:
-            return "Decision sent.", "muted"
-        if session.control == "paused":
-            return "This session is paused. Resume it to decide.", "warning"
-        if not session.may_act:
-            return "Nothing can be decided until the agent has control again.", "warning"
-        if self._footer.denying:
-            return "Nothing will run. The agent gets your reason and goes on with the task.", "muted"
-        if self._evidence.frame_problem:
-            return "This cannot be approved without its screen. You can still deny it.", "danger"
-        if not self._evidence.complete:
-            return "", ""
-        if not draft.running:
-            return "Every action is dropped. Keep one, or deny the step.", "warning"
-        if any(isinstance(each, Type) and len(each.text) > limits.TEXT_CHARACTERS for each in draft.actions):
-            return f"An action can type at most {limits.TEXT_CHARACTERS:,} characters.", "danger"
-        signoff = draft.proposal.signoff
-        if signoff and signoff.two_people and draft.approval(step=False).actions != draft.proposal.actions:
-            return "Two people must approve the same thing. Undo the edits, or deny the step.", "warning"
-        if draft.unticked:
-            which = (
-                "the safety check"
-                if len(draft.proposal.checks) == 1
-                else f"each safety check ({draft.unticked} left)"
-            )
-            return f"To approve, read and tick {which}.", "warning"
-        return None
-
     def _refresh(self) -> None:
         if not self._shown:
             return
         session, draft = self._shown
-        obstacle, wait = self._obstacle(session, draft), self._guard.remaining(time.monotonic())
+        in_the_way = obstacle(session, draft, self._evidence.screen_state, denying=self._footer.denying)
+        wait = self._guard.remaining(time.monotonic())
         if wait:
             self._wake.start(math.ceil(wait * 1000))
-        ready = not obstacle and not wait
+        ready = not in_the_way and not wait
         if not ready:
             self._armed = None
         locked = draft.sent or not session.may_act
@@ -222,7 +200,7 @@ class ApprovalDialog(QDialog):
         elif self._refusal:
             self._footer.say(self._refusal, "danger")
         else:
-            self._footer.say(*(obstacle or ("", "")))
+            self._footer.say(*(in_the_way or ("", "")))
 
     def _press(self, choice: Choice) -> None:
         if self._footer.denying and choice == APPROVE:
@@ -270,7 +248,7 @@ class ApprovalDialog(QDialog):
         self._evidence.checks.toggle(index)
 
     def _toggle_editing(self) -> None:
-        if self._shown and self._shown[0].may_act and not self._shown[1].sent:
+        if self._shown and self._shown[0].may_act and self._shown[1].editable and not self._shown[1].sent:
             self._footer.close_reason()
             self._evidence.screen_view.setFocus()
             self._evidence.set_editing(not self._evidence.editing)

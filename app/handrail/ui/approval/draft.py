@@ -33,6 +33,12 @@ class Draft:
     def running(self) -> list[int]:
         return [index for index in range(len(self.actions)) if self.runs(index)]
 
+    @property
+    def editable(self) -> bool:
+        """Whether there is a mark to move, text to change or an action to drop."""
+        first = self.actions[0]
+        return len(self.actions) > 1 or isinstance(first, Type) or bool(points(first))
+
     def edited(self, index: int) -> bool:
         return self.actions[index] != self.proposal.actions[index]
 

@@ -1,45 +1,27 @@
 """Everything that the reviewer reads, and can edit, before deciding."""
 
-import asyncio
-
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QResizeEvent
-from PySide6.QtWidgets import QBoxLayout, QSpinBox, QWidget
+from PySide6.QtWidgets import QLayout, QSpinBox, QWidget
 
-from handrail.domain.actions import Action
+from handrail.domain.actions import Action, points
 from handrail.domain.desk import Desk
-from handrail.domain.screen import Frame
 from handrail.domain.session import Session
 from handrail.ui.approval.action_list import ActionList
 from handrail.ui.approval.checks import Checks
-from handrail.ui.approval.comparison import Comparison
 from handrail.ui.approval.draft import Draft
-from handrail.ui.approval.frame_view import FrameView
-from handrail.ui.approval.keys import Keys, keyed
+from handrail.ui.approval.heading import Heading
+from handrail.ui.approval.keys import Keys
 from handrail.ui.approval.marks import mark_of
+from handrail.ui.approval.obstacles import Screen
 from handrail.ui.approval.parts import Quoted, Wrapped, banner
 from handrail.ui.approval.row_pane import AttachmentPane, RowDetails
-from handrail.ui.approval.screen_view import ScreenView
-from handrail.ui.approval.text import prose
+from handrail.ui.approval.screens import Screens
+from handrail.ui.approval.text import numbers, prose
 from handrail.ui.team_words import about_colleagues
-from handrail.ui.widgets import Label, button, column, row, spawn
+from handrail.ui.widgets import Label, button, column, row
 
 _HINTS_FROM = 900  # in a narrower window they would take the screen's room
-
-
-def numbers(indexes: list[int]) -> str:
-    """Such as "action 2" or "actions 2, 5 and 9"."""
-    *others, last = [str(index + 1) for index in indexes[:6]] + (
-        [f"{len(indexes) - 6} more"] if len(indexes) > 6 else []
-    )
-    return f"actions {', '.join(others)} and {last}" if others else f"action {last}"
-
-
-def _computer(session: Session) -> str:
-    name = "Windows 365 Cloud PC" if session.spec.computer == "w365" else "Local computer"
-    if session.spec.computer == "w365" and session.lease:
-        name += f" {session.lease.session_id[:8]}"
-    return f"{name} · practice, with a scripted agent" if session.spec.practice else name
 
 
 class Evidence(QWidget):
@@ -47,36 +29,26 @@ class Evidence(QWidget):
     progressed = Signal()  # a tick, or more has loaded
     frame_shown = Signal()
 
-    def __init__(self, desk: Desk, keys: Keys, offers: QBoxLayout) -> None:
+    def __init__(self, desk: Desk, keys: Keys, offers: QLayout) -> None:
         super().__init__()
-        self._desk = desk
         self._shown: tuple[Session, Draft] | None = None
-        self._loading: list[asyncio.Task[object]] = []
         self.editing = False
-        self.frame_problem = ""
 
-        self._task = Quoted("task", "Task", keys, lines=2)
-        self._task.setStyleSheet(
-            "#task { padding-top: 7px; padding-bottom: 3px }"
-            "#task:!focus { background: transparent; border-color: transparent }"
-        )
-        self._reveal = button("", self.toggle_reveal, name="reveal")
-        self._computer = Label(tone="muted", name="computer")
+        self.heading = Heading(keys)
+        self.screens = Screens(desk, self)
+        self.screen_view = self.screens.view
         self._why = Wrapped(bold=True, tone="warning", name="whyAgain")
         self._why_banner = banner("warning", self._why, name="again")
         self._colleagues = Wrapped(bold=True, name="colleagues")
         self._colleagues_banner = banner("accent", self._colleagues, name="team")
-        self.screen_view = ScreenView()
         self._hint = Wrapped(tone="muted", name="hint")
         self._hint.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
-        self._retry = button("Load the screen again", self._load, name="retry", icon_name="refresh")
-        self._comparison = Comparison()
         self._says_title = Label("The agent says", kind="heading", name="saysTitle")
         self._says = Quoted("says", "The agent says", keys, lines=3)
         self._says.setMinimumWidth(80)
         self._risks = Wrapped(tone="danger", bold=True, name="risks")
         self._list = ActionList(keys)
-        self._unseen = Wrapped(tone="warning", name="unseen")
+        self._unseen = Wrapped(tone="muted", name="unseen")
         self._count = QSpinBox(minimum=1)
         self._count.setObjectName("count")
         self._count.setAccessibleName("How many of the actions to run")
@@ -88,8 +60,11 @@ class Evidence(QWidget):
         self._enlarged = False
         self.checks = Checks(keys)
         self._count.installEventFilter(keys)
+        self._lay_out(offers)
+        self._connect()
 
-        captions = row(self._says_title, self._hint, self._retry)
+    def _lay_out(self, offers: QLayout) -> None:
+        captions = row(self._says_title, self._hint, self.screens.retry)
         captions.setStretch(1, 1)
         said = column(captions, self._says, spacing=4)
         said.setAlignment(Qt.AlignmentFlag.AlignTop)
@@ -100,20 +75,29 @@ class Evidence(QWidget):
         self._left = left = column(self.screen_view, below, spacing=4)
         left.setStretch(0, 1)
         limit = row(self._limit, None, self._undo)
-        right = column(self._why_banner, self._comparison, self._risks, self._list, spacing=6)
-        right.insertWidget(0, self._colleagues_banner)
+        self._right = right = column(
+            self._colleagues_banner,
+            self._why_banner,
+            self.screens.comparison,
+            self._risks,
+            self._list,
+            spacing=6,
+        )
         right.addWidget(self._attachment, 1)
-        self._right = right
-        right.addLayout(column(self._unseen, limit, self.checks, offers, spacing=6))
+        right.addLayout(column(self._unseen, limit, self.checks, spacing=6))
+        right.addLayout(offers)
         sides = row(left, right, spacing=12)
         sides.setStretch(0, 62)
         sides.setStretch(1, 38)
-        whole = column(row(Label("Task", kind="heading"), self._task, self._reveal, self._computer), sides)
+        whole = column(self.heading, sides)
         whole.setStretch(1, 1)
         self.setLayout(whole)
 
-        self.screen_view.loaded.connect(self._frame_loaded)
-        self.screen_view.failed.connect(lambda: self._frame_failed("The screenshot is broken."))
+    def _connect(self) -> None:
+        self.heading.reveal_toggled.connect(self.toggle_reveal)
+        self.screens.loaded.connect(self._frame_loaded)
+        self.screens.failed.connect(self.progressed)
+        self.screens.flipped.connect(self._flipped)
         self.screen_view.moved.connect(self._edit)
         self.screen_view.picked.connect(self._list.scroll_to)
         self._attachment.enlarge_toggled.connect(self.toggle_enlarged)
@@ -126,8 +110,10 @@ class Evidence(QWidget):
         self.checks.changed.connect(self.progressed)
 
     @property
-    def complete(self) -> bool:
-        return not self.screen_view.image.isNull() and self._list.complete
+    def screen_state(self) -> Screen:
+        """It is not shown until every action is listed beside it."""
+        state = self.screens.state
+        return "loading" if state == "shown" and not self._list.complete else state
 
     @property
     def _draft(self) -> Draft:
@@ -141,30 +127,30 @@ class Evidence(QWidget):
 
     def show_draft(self, session: Session, draft: Draft) -> None:
         self._shown, proposal = (session, draft), draft.proposal
-        self._computer.setText(_computer(session))
+        self.heading.show_session(session)
         self._why.say(f"Asked again: {prose(draft.always_masked(proposal.why_again))}")
         self._why_banner.setHidden(not proposal.why_again)
-        self._comparison.setHidden(not proposal.change)
-        self._comparison.show_changes(proposal.change.boxes if proposal.change else ())
         self._count.blockSignals(True)
         self._count.setMaximum(len(draft.actions))
         self._count.setValue(draft.count)
         self._count.blockSignals(False)
         self._total.setText(f"of {len(draft.actions)} actions")
         self._limit.setHidden(len(draft.actions) < 2)
-        self.screen_view.set_region(None)
-        self.screen_view.single_out(None)
         self._list.show_draft(draft)
         self._attachment.show_session(session)
         self._arrange(enlarged=False)  # each step is first seen on its screen
         self.checks.show_draft(draft)
-        self._load()
+        self.screens.show_proposal(session.id, proposal)
         self.set_editing(False)
 
     def set_editing(self, editing: bool) -> None:
+        if editing and self.screens.state == "earlier":
+            self.screens.flip()
         self.editing = editing
         self.screen_view.set_editing(editing)
         self._refresh()
+        if editing and not any(map(points, self._draft.actions)):
+            self._list.focus_editor()
 
     def set_locked(self, locked: bool) -> None:
         for control in (self.checks, self._count, self._undo):
@@ -197,26 +183,24 @@ class Evidence(QWidget):
         assert self._shown
         session, draft = self._shown
         change, running = draft.proposal.change, draft.running
-        self._task.show_text(prose(draft.masked(session.spec.task)))
+        self.heading.refresh(session, draft)
         self._row.show_draft(draft)
         said = session.step.text if session.step else ""
         self._says.show_text(prose(draft.masked(said)))
-        self._reveal.setHidden(all(draft.always_masked(text) == text for text in (session.spec.task, said)))
-        self._reveal.setText(keyed("Mask" if draft.revealed else "Reveal", "Ctrl+S"))
         self._says_title.setHidden(not said.strip())
         self.screen_view.set_marks(
             [mark_of(draft, index) for index in running], change.boxes if change else ()
         )
         self._hint.setText(self.screen_view.hint)
-        self._list.refresh(self.screen_view.image, self.editing)
+        self._list.refresh(self.screens.now, self.editing)
         risks = draft.high_risks(draft.approval())
         self._risks.say(f"⚠ High risk in {numbers(risks)}" if risks and len(draft.actions) > 2 else "")
         unseen = draft.first_unseen
         self._unseen.say(
             ""
             if unseen is None
-            else f"From action {unseen + 1} on, input lands on screens that nobody has seen. "
-            "Marks and targets are from this one."
+            else f"From action {unseen + 1} on, the screen may no longer look like this. "
+            "One step lets you see it first."
         )
         self._undo.setHidden(not draft.changed)
 
@@ -244,34 +228,13 @@ class Evidence(QWidget):
         self.set_editing(False)
         self.changed.emit()
 
-    def _load(self) -> None:
-        assert self._shown
-        session, proposal = self._shown[0].id, self._draft.proposal
-
-        async def fetch(frame: Frame, view: FrameView) -> None:
-            view.set_png(await self._desk.png(session, frame.hash))
-
-        for task in self._loading:
-            task.cancel()
-        self.frame_problem = ""
-        self._retry.hide()
-        self.screen_view.clear("Loading the screen…")
-        self._loading = [spawn(fetch(proposal.frame, self.screen_view), self._frame_failed)]
-        if proposal.change:
-            before = self._comparison.before
-            self._loading.append(spawn(fetch(proposal.change.before, before), before.clear))
-
     def _frame_loaded(self) -> None:
-        image = self.screen_view.image
-        self._comparison.now.set_image(image)
-        self._list.refresh(image, self.editing)
+        self._list.refresh(self.screens.now, self.editing)
         self.frame_shown.emit()
 
-    def _frame_failed(self, problem: str) -> None:
-        self.frame_problem = problem
-        self.screen_view.clear(f"The screen cannot be shown. {problem}")
-        self._retry.show()
-        self.progressed.emit()
+    def _flipped(self) -> None:
+        self.set_editing(False)
+        self.changed.emit()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self.checks.setMaximumHeight(self.height() // 2)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from PySide6.QtCore import QEvent, QObject, Signal
 from PySide6.QtGui import QAccessible, QAccessibleAnnouncementEvent
-from PySide6.QtWidgets import QLineEdit, QPushButton, QWidget
+from PySide6.QtWidgets import QGridLayout, QLineEdit, QPushButton, QWidget
 
 from handrail.domain import limits
 from handrail.domain.assessment import GrantScope
@@ -29,7 +29,7 @@ class Choice(NamedTuple):
 
 
 _NARROWEST = 600
-_KEYS_SHOWN_FROM = 135  # the window's width, in digits
+_KEYS_SHOWN_FROM = 150  # the window's width, in digits
 APPROVE = Choice("Ctrl+Enter")
 STEP = Choice("Ctrl+Shift+Enter", step=True)
 GRANTS = (Choice("Ctrl+L", grant="looking"), Choice("Ctrl+G", grant="safe"))
@@ -48,6 +48,7 @@ class Footer(QWidget):
         edit: Callable[[], None],
         take_control: Callable[[], None],
         resume: Callable[[], None],
+        put_aside: Callable[[], None],
     ) -> None:
         super().__init__()
         self._guard, self._keys = guard, keys
@@ -56,6 +57,9 @@ class Footer(QWidget):
         self._deny = button("", self.ask_reason, kind="danger", name="deny")
         self._edit = button("", edit, name="edit")
         self._control = button("", take_control, name="takeControl")
+        self._later = button(
+            "", put_aside, kind="flat", name="later", tooltip="Put this aside. It waits, and nothing runs."
+        )
         self._choices = {
             STEP: self._approver(STEP, "step"),
             APPROVE: self._approver(APPROVE, "approve"),
@@ -65,12 +69,13 @@ class Footer(QWidget):
             self._choices[STEP], "Run only the first action, then see the rest on the screen it leaves."
         )
         self._offers = {choice: Wrapped(tone="muted", name=f"offer_{choice.grant}") for choice in GRANTS}
-        self.offers = column(spacing=6)  # placed beside the frame, where there is room
-        for choice, label in self._offers.items():
+        self.offers = QGridLayout()  # placed beside the frame, where there is room
+        self.offers.setSpacing(6)
+        self.offers.setColumnStretch(1, 1)
+        for line, (choice, label) in enumerate(self._offers.items()):
             self._choices[choice].setText(keyed("Approve and allow", choice.keys))
-            offer = row(self._choices[choice], label)
-            offer.setStretch(1, 1)
-            self.offers.addLayout(offer)
+            self.offers.addWidget(self._choices[choice], line, 0)
+            self.offers.addWidget(label, line, 1)
 
         self._reason = QLineEdit()
         self._reason.setObjectName("reason")
@@ -95,6 +100,7 @@ class Footer(QWidget):
                 self._deny,
                 self._edit,
                 self._control,
+                self._later,
                 None,
                 self._resume,
                 self._choices[STEP],
@@ -107,9 +113,7 @@ class Footer(QWidget):
         self.setLayout(column(self._status, self._denial, self._buttons, spacing=4))
 
     def _approver(self, choice: Choice, name: str) -> QPushButton:
-        made = button(
-            "", lambda: self.chosen.emit(choice), kind="primary" if choice == APPROVE else "", name=name
-        )
+        made = button("", lambda: self.chosen.emit(choice), name=name)
         made.installEventFilter(self)
         made.installEventFilter(self._keys)
         return made
@@ -167,11 +171,12 @@ class Footer(QWidget):
     ) -> None:
         self._resume.setHidden(not paused)
         self._deny.setEnabled(not locked)
-        self._edit.setEnabled(not locked)
+        self._edit.setEnabled(not locked and draft.editable)
         self._name(self._resume, "Resume", "Ctrl+P")
         self._name(self._deny, "Deny…", "Ctrl+D")
         self._name(self._edit, "Done editing" if editing else "Edit", "Ctrl+E")
         self._name(self._control, "Take control", "Ctrl+T")
+        self._name(self._later, "Later", "Esc")
         for choice, each in self._choices.items():
             # Disabling a button also cancels a press that began earlier.
             each.setEnabled(ready and not (choice.grant and draft.changed))
@@ -184,6 +189,7 @@ class Footer(QWidget):
             )
         for choice, text in ((APPROVE, approve), (STEP, "One step")):
             each = self._choices[choice]
+            restyle(each, kind="confirm" if armed == choice else "primary" if choice == APPROVE else "")
             risky = draft.high_risks(draft.approval(step=choice.step))
             # Never narrower than it was, or the second click could miss it.
             each.setMinimumWidth(each.width() if armed == choice else 0)

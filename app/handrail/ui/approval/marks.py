@@ -8,6 +8,7 @@ from PySide6.QtCore import QLineF, QPointF, QRect, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPainterPath, QPen
 
 from handrail.domain import actions as a
+from handrail.domain.assessment import Risk, Target
 from handrail.domain.screen import Box
 from handrail.domain.wording import chord
 from handrail.ui.approval.draft import Draft
@@ -42,10 +43,12 @@ class Mark(NamedTuple):
         return bool(self.box or a.points(self.action))
 
 
+def mark_for(position: int, action: a.Action, target: Target | None, risk: Risk = "safe") -> Mark:
+    return Mark(position, action, target.box if target else None, risk == "high")
+
+
 def mark_of(draft: Draft, index: int) -> Mark:
-    target = draft.target(index)
-    high = draft.proposal.assessments[index].risk == "high"
-    return Mark(index, draft.actions[index], target.box if target else None, high)
+    return mark_for(index, draft.actions[index], draft.target(index), draft.proposal.assessments[index].risk)
 
 
 def rect_of(box: Box) -> QRect:
@@ -119,9 +122,9 @@ class MarkedView(FrameView):
     def paint_over(self, painter: QPainter) -> None:
         for box in self.changes:
             outline = QPainterPath()
-            outline.addRect(self._area(box).adjusted(-2, -2, 2, 2))
-            painter.strokePath(outline, QPen(_WHITE, 4))
-            painter.strokePath(outline, QPen(_CHANGED, 2.5, Qt.PenStyle.DotLine))
+            outline.addRect(self._area(box).adjusted(-3, -3, 3, 3))  # clear of the text that has to be read
+            painter.strokePath(outline, QPen(_WHITE, 2.5))
+            painter.strokePath(outline, QPen(_CHANGED, 1.5, Qt.PenStyle.DashLine))
         chosen = [mark for mark in self.marks if mark.position == self.singled_out]
         placed = [mark for mark in self.marks if mark.placed]
         painter.setOpacity(0.35 if chosen else 1)

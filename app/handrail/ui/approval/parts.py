@@ -2,7 +2,7 @@
 
 from PySide6.QtCore import QEvent, QObject, QSize, Qt
 from PySide6.QtGui import QColor, QFontDatabase, QResizeEvent, QSyntaxHighlighter, QTextCharFormat
-from PySide6.QtWidgets import QCheckBox, QFrame, QLayout, QScrollArea, QWidget
+from PySide6.QtWidgets import QFrame, QLayout, QScrollArea, QWidget
 
 from handrail.ui.approval.keys import Keys
 from handrail.ui.approval.text import MARKERS, breakable
@@ -33,12 +33,6 @@ def banner(tone: Tone, *parts: QWidget, name: str) -> QFrame:
     return made
 
 
-def tick_box(text: str, *, name: str) -> QCheckBox:
-    made = QCheckBox(text)
-    made.setObjectName(name)
-    return made
-
-
 class _Markers(QSyntaxHighlighter):
     def highlightBlock(self, text: str) -> None:
         style = QTextCharFormat()
@@ -64,7 +58,6 @@ class Quoted(Passage):
             font.setPointSizeF(self.font().pointSizeF())
             self.setFont(font)
         _Markers(self.document())
-        self.verticalScrollBar().rangeChanged.connect(self.updateGeometry)  # a paragraph has wrapped
         self.installEventFilter(keys)
 
 

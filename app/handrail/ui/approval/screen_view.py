@@ -27,6 +27,7 @@ class ScreenView(MarkedView):
         self.setObjectName("frame")
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.setMinimumSize(180, 70)
+        self.tag = ""  # says which screen this is, where that could be mistaken
         self._editing = False
         self._handle: _Handle | None = None
         self._grip: QPointF | None = None  # while dragging: from the pointer to the point
@@ -34,7 +35,7 @@ class ScreenView(MarkedView):
 
     @property
     def hint(self) -> str:
-        if self._editing:
+        if self._editing and self._handles():
             return "Drag a mark, or nudge it with the arrow keys. N picks the next."
         return "Click the screen or press Z to zoom."
 
@@ -127,6 +128,16 @@ class ScreenView(MarkedView):
         else:
             event.ignore()
 
+    def _paint_tag(self, painter: QPainter) -> None:
+        c, metrics = colours(), painter.fontMetrics()
+        area = QRect(0, 8, metrics.horizontalAdvance(self.tag) + 28, metrics.height() + 12)
+        area.moveLeft((self.width() - area.width()) // 2)
+        painter.setPen(QColor(c.warning))
+        painter.setBrush(QColor(c.warning_soft))
+        painter.drawRoundedRect(area, 6, 6)
+        painter.drawText(area, Qt.AlignmentFlag.AlignCenter, self.tag)
+        painter.setBrush(Qt.BrushStyle.NoBrush)
+
     def paint_over(self, painter: QPainter) -> None:
         super().paint_over(painter)
         painter.setBrush(Qt.BrushStyle.NoBrush)
@@ -134,6 +145,8 @@ class ScreenView(MarkedView):
             for pen in (QPen(QColor("white"), 3), QPen(QColor("black"), 1.5, Qt.PenStyle.DashLine)):
                 painter.setPen(pen)
                 painter.drawEllipse(self._spot(held[1]), 15, 15)
+        if self.tag:
+            self._paint_tag(painter)
         if self.hasFocus():
             painter.setPen(QPen(QColor(colours().muted), 2))
             painter.drawRect(self.rect())

@@ -54,6 +54,14 @@ def breakable(text: str) -> str:
     return _LONG_RUN.sub("\\g<0>\u200b", text)
 
 
+def numbers(indexes: list[int]) -> str:
+    """Such as "action 2" or "actions 2, 5 and 9"."""
+    *others, last = [str(index + 1) for index in indexes[:6]] + (
+        [f"{len(indexes) - 6} more"] if len(indexes) > 6 else []
+    )
+    return f"actions {', '.join(others)} and {last}" if others else f"action {last}"
+
+
 def span(seconds: int) -> str:
     number, unit = (seconds // 3600, "hour") if seconds % 3600 == 0 else (round(seconds / 60), "minute")
     return f"{number} {unit}{'' if number == 1 else 's'}"

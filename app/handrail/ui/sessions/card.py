@@ -6,9 +6,9 @@ from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtWidgets import QPushButton, QWidget
 
 from handrail.domain.desk import Desk
+from handrail.ui.approval.text import prose
 from handrail.ui.details import StoredFrame, show_details
 from handrail.ui.sessions.card_content import Content, Wish
-from handrail.ui.status import readable
 from handrail.ui.text_box import Passage
 from handrail.ui.widgets import Glyph, Label, button, column, frame, row
 
@@ -53,13 +53,13 @@ class Card(QWidget):
         heading = row(
             Glyph(content.icon, content.tone or "muted"), Label(content.title, kind="heading"), None
         )
-        quoted = Passage("quoted", content.title, lines=3 if content.frames or content.marks else 6)
+        quoted = Passage("quoted", content.title, lines=3 if content.frames or content.score else 6)
         layout = column(heading, quoted, margin=12)
-        for good, text in content.marks:
+        for good, text in content.score:
             mark = row()
             glyph = Glyph("check-bold", "success") if good else Glyph("close-thick", "danger")
             mark.addWidget(glyph, 0, Qt.AlignmentFlag.AlignTop)
-            mark.addWidget(Label(readable(text), wrap=True, name="mark"), 1)
+            mark.addWidget(Label(prose(text), wrap=True, name="mark"), 1)
             layout.addLayout(mark)
         frames = self._frames(content)
         for each in frames:
@@ -77,11 +77,11 @@ class Card(QWidget):
             layout.addLayout(foot)
         body = frame("banner" if content.tone else "card", content.tone, name=f"{content.name}Card")
         body.setLayout(layout)
-        quoted.show_text(readable(content.quoted))
+        quoted.show_text(prose(content.quoted))
         return body
 
     def _frames(self, content: Content) -> list[StoredFrame]:
-        return [StoredFrame(self._desk, content.session, shown, caption) for caption, shown in content.frames]
+        return [StoredFrame(self._desk, content.session, *each) for each in content.frames]
 
     def _arm(self) -> None:
         for each in self._buttons:

@@ -9,6 +9,7 @@ from handrail.domain.practice import PRACTICE_TASKS, PracticeTask
 from handrail.domain.screen import Frame
 from handrail.domain.session import Session
 from handrail.domain.wording import sentence
+from handrail.ui.approval.marks import Mark, mark_for
 from handrail.ui.board import giving_back
 from handrail.ui.status import clock_time, status_of
 from handrail.ui.widgets import ButtonKind, Tone
@@ -32,8 +33,8 @@ class Content(NamedTuple):
     quoted: str = ""  # from the agent, the computer or a server
     advice: str = ""
     choices: tuple[Choice, ...] = ()
-    frames: tuple[tuple[str, Frame], ...] = ()
-    marks: tuple[tuple[bool, str], ...] = ()  # good or bad, and what
+    frames: tuple[tuple[Frame, str, tuple[Mark, ...]], ...] = ()  # each with its caption and marks
+    score: tuple[tuple[bool, str], ...] = ()  # good or bad, and what
 
 
 def _score(session: Session) -> tuple[tuple[bool, str], ...]:
@@ -54,6 +55,12 @@ def _doubt(session: Session) -> Content:
     doubt = session.doubt
     assert doubt
     action = sentence(doubt.intent.action, doubt.intent.target, secret=doubt.intent.secret)
+    frames: list[tuple[Frame, str, tuple[Mark, ...]]] = [
+        (doubt.before, "Before", (mark_for(0, doubt.intent.action, doubt.intent.target),))
+    ]
+    if doubt.after:
+        same = doubt.after.hash == doubt.before.hash
+        frames.append((doubt.after, "After: exactly the same" if same else "After", ()))
     return Content(
         session.id, "unknown", "warning", "help-rhombus",
         "This action may still run" if doubt.may_still_run else "This action may have run",
@@ -65,7 +72,7 @@ def _doubt(session: Session) -> Content:
             Choice("didNotRun", "It did &not run", c.Judge(session.id, ran=False)),
             Choice("ran", "&It ran", c.Judge(session.id, ran=True)),
         ),
-        (("Before", doubt.before), *((("After", doubt.after),) if doubt.after else ())),
+        tuple(frames),
     )  # fmt: skip
 
 
@@ -81,7 +88,7 @@ def _outcome(session: Session) -> Content:
         "\n\n".join(filter(None, (session.end_reason, _answer(session)))),
         "The computer is being given back." if session.holds_computer else "",
         choices,
-        marks=_score(session),
+        score=_score(session),
     )  # fmt: skip
 
 
@@ -125,7 +132,7 @@ def need_content(session: Session) -> Content | None:
                 Choice("failed", "&Failed", c.Finish(key, succeeded=False), "danger"),
                 Choice("succeeded", "S&ucceeded", c.Finish(key, succeeded=True), "primary"),
             ),
-            marks=_score(session),
+            score=_score(session),
         )  # fmt: skip
     return _outcome(session) if session.outcome else None
 

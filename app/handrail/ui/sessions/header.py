@@ -14,7 +14,7 @@ from handrail.ui.details import show_details
 from handrail.ui.status import clock_time, status_of
 from handrail.ui.text_box import OneLine
 from handrail.ui.theme import icon
-from handrail.ui.widgets import Label, button, column, confirm, counted, duration, restyle, row, spawn
+from handrail.ui.widgets import Label, button, column, confirm, counted, minutes, restyle, row, spawn
 
 
 def _facts(snapshot: Snapshot) -> str:
@@ -23,14 +23,15 @@ def _facts(snapshot: Snapshot) -> str:
     facts = ["Cloud PC" if cloud else "Local computer"]
     if cloud and session.held_since:
         until = time.time() if session.holds_computer else session.ended_at or session.held_since
-        facts[0] += f" held for {duration(until - session.held_since)}"
+        facts[0] += f" held for {minutes(until - session.held_since)}"
     if snapshot.gives_back_at:
         facts[0] += f", given back at {clock_time(snapshot.gives_back_at)} if left waiting"
     if session.spec.practice:
         facts.append("Practice, with a scripted agent")
-    elif session.spec.profile:
+    elif session.spec.profile not in ("", "default"):
         facts.append(f"Agent “{excerpt(session.spec.profile)}”")
-    facts.append(counted(session.steps, "step"))
+    if session.steps:
+        facts.append(counted(session.steps, "step"))
     if session.tokens:
         facts.append(counted(session.tokens, "token"))
     return " · ".join(facts)
@@ -109,6 +110,9 @@ class SessionHeader(QWidget):
         self._pause.setIcon(icon("play" if paused else "pause"))
         self._stop.setVisible(live)
         self._stop.setText("St&op" if session.lease else "Cancel")
+
+    def tick(self, snapshot: Snapshot) -> None:
+        self._facts.show_text(_facts(snapshot))
 
     def _show_task(self) -> None:
         if self._session:

@@ -80,7 +80,7 @@ class SessionPage(QWidget):
 
     def tick(self) -> None:
         if self._snapshot:
-            self._header.show_session(self._snapshot)
+            self._header.tick(self._snapshot)
             self.timeline.grants.show_session(self._snapshot.session)
 
     def focus_need(self) -> None:

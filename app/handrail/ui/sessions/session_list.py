@@ -102,6 +102,7 @@ class SessionList(QListView):
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.viewport().setAttribute(Qt.WidgetAttribute.WA_Hover)
         self._board = board
+        self._lines: dict[str, str] = {}  # the waiting rows' statuses, at the last tick
         self._model = _Sessions(board)
         self.setModel(self._model)
         self.setItemDelegate(_Row(self._model))
@@ -111,10 +112,17 @@ class SessionList(QListView):
     def select(self, session: Session) -> None:
         self.setCurrentIndex(self._model.index(self._model.row_of(session)))
 
+    def neighbour(self, rows: int) -> Session:
+        """The session so many rows below the selected one, going round at the ends."""
+        sessions = self._model.sessions
+        return sessions[(self.currentIndex().row() + rows) % len(sessions)]
+
     def _moved(self, index: QModelIndex) -> None:
         if index.isValid():
             self.chosen.emit(self._model.sessions[index.row()].id)
 
     def _tick(self) -> None:
-        for session in self._board.waiting():
-            self.update(self._model.index(self._model.row_of(session)))
+        lines = {session.id: status_line(session) for session in self._board.waiting()}
+        for session_id, _ in lines.items() - self._lines.items():
+            self.update(self._model.index(self._model.row_of(self._board.snapshots[session_id].session)))
+        self._lines = lines

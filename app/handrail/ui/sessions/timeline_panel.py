@@ -17,7 +17,7 @@ from handrail.domain.wording import visible
 from handrail.ui.sessions.grants import Grants
 from handrail.ui.sessions.timeline_view import WIDTH, TimelineView
 from handrail.ui.text_box import TextBox
-from handrail.ui.widgets import Label, button, column, row, spawn
+from handrail.ui.widgets import Glyph, Label, button, column, row, spawn
 
 _RECORDS_AT_ONCE = 50  # then the window gets a turn
 _STREAM_TAIL = 160
@@ -32,6 +32,24 @@ def _frame_in(event: e.Event) -> Frame | None:
     if isinstance(event, e.Proposed):
         return event.proposal.frame
     return event.frame if isinstance(event, e.Observed | e.DoubtShown) else None
+
+
+class _Streaming(QWidget):
+    """The end of what the agent is writing now."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._text = Label(tone="muted", wrap=True, name="streaming")
+        self._text.setAlignment(Qt.AlignmentFlag.AlignBottom)
+        self._text.setMaximumHeight(self.fontMetrics().lineSpacing() * 5)
+        title = row(Glyph("robot-outline", "muted", 16), Label("The agent is writing…"), None, spacing=7)
+        self._text.setContentsMargins(23, 0, 0, 0)
+        self.setLayout(column(title, self._text, spacing=0, margin=7))
+
+    def show_text(self, text: str) -> None:
+        tail = visible(text[-_STREAM_TAIL:].replace("\n", " "))
+        self._text.setText(f"…{tail}" if len(text) > _STREAM_TAIL else tail)
+        self.setVisible(bool(text))
 
 
 class TimelinePanel(QWidget):
@@ -49,9 +67,7 @@ class TimelinePanel(QWidget):
         self._behind = asyncio.Event()
 
         self._view = TimelineView(desk)
-        self._streaming = Label(tone="muted", wrap=True, name="streaming")
-        self._streaming.setAlignment(Qt.AlignmentFlag.AlignBottom)
-        self._streaming.setMaximumHeight(self.fontMetrics().lineSpacing() * 5)
+        self._streaming = _Streaming()
         self._review = button("", self.review_requested.emit, icon_name="hand-back-right", name="reviewStep")
         self.grants = Grants(desk)
         self._problem = Label(tone="danger", wrap=True, name="tellProblem")
@@ -83,15 +99,13 @@ class TimelinePanel(QWidget):
         elif before.seq != session.seq:
             self._behind.set()
 
-        tail = snapshot.streaming[-_STREAM_TAIL:].replace("\n", " ")
-        self._streaming.setText(("…" if len(snapshot.streaming) > _STREAM_TAIL else "") + visible(tail))
-        self._streaming.setVisible(bool(tail))
+        self._streaming.show_text(snapshot.streaming)
         if session.proposal:
             waits = "is left to others · Open" if session.left_to_others else "waits for you · Review"
             self._review.setText(f"Step {session.proposal.step} {waits}")
         self._review.setVisible(session.need == "proposal")
         self.grants.show_session(session)
-        self.box.setPlaceholderText(_PROMPTS.get(session.need, "Tell the agent…"))
+        self.box.prompt(_PROMPTS.get(session.need, "Tell the agent…"))
         self.box.setVisible(session.outcome is None or bool(self.box.toPlainText()))
         self._send_button.setVisible(session.outcome is None)
 

@@ -7,8 +7,9 @@ from PySide6.QtGui import QColor, QFont, QKeyEvent, QPainter, QTextLayout, QText
 from PySide6.QtWidgets import QStyledItemDelegate, QStyleOptionViewItem, QTableView
 
 from handrail.domain.desk import Desk
-from handrail.domain.timeline import Entry, Kind
+from handrail.domain.timeline import Entry, Kind, summary
 from handrail.domain.wording import excerpt
+from handrail.ui.approval.marks import mark_for
 from handrail.ui.details import StoredFrame, show_details
 from handrail.ui.item_views import TOP, Index, paint_selection
 from handrail.ui.sessions import thumbnails
@@ -35,7 +36,7 @@ _LOOKS: dict[Kind, tuple[str, Role, str]] = {
 
 def _wrapped(text: str, font: QFont, width: int, limit: int) -> list[str]:
     """At most `limit` lines, the last ending in "…" if there is more."""
-    text = excerpt(text[:400].replace("\n", " "), 300)
+    text = excerpt(" ".join(filter(None, text[:400].split("\n"))), 300)
     units = text.encode("utf-16-le")  # which is what Qt counts
     layout = QTextLayout(text, font)
     option = QTextOption()
@@ -54,10 +55,16 @@ def _wrapped(text: str, font: QFont, width: int, limit: int) -> list[str]:
     return lines
 
 
+def _detail(entry: Entry) -> str:
+    """An approval stands alone only if nothing has run, and then it says what it was for."""
+    approved = summary(entry.decided) if entry.kind == "approved" else ""
+    return " · ".join(filter(None, (approved, entry.detail)))
+
+
 def _lines(entry: Entry, font: QFont) -> tuple[list[str], list[str]]:
     width = _COLUMN - _INDENT - _PAD - (thumbnails.SIZE.width() + _PAD if entry.frame else 0)
     step = f"Step {entry.step}" if entry.frame else ""
-    detail = " · ".join(filter(None, (step, entry.detail[:400])))
+    detail = " · ".join(filter(None, (step, _detail(entry)[:400])))
     return _wrapped(entry.text, font, width, _TEXT_LINES), _wrapped(detail, font, width, _DETAIL_LINES)
 
 
@@ -74,7 +81,7 @@ class _Entries(QAbstractListModel):
         if role != Qt.ItemDataRole.DisplayRole:
             return None
         entry = self.entries[index.row()]
-        return f"{_LOOKS[entry.kind][2]}: {excerpt(entry.text, 300)} {excerpt(entry.detail, 300)}".strip()
+        return f"{_LOOKS[entry.kind][2]}: {excerpt(entry.text, 300)} {excerpt(_detail(entry), 300)}".strip()
 
 
 class _Row(QStyledItemDelegate):
@@ -155,7 +162,9 @@ class TimelineView(QTableView):
             # An approval and what it let run read as one line.
             approval = entries[-1]
             detail = " · ".join(filter(None, (approval.text, approval.detail, entry.detail)))
-            entry = entries[-1] = replace(entry, detail=detail, frame=approval.frame)
+            entry = entries[-1] = replace(
+                entry, detail=detail, frame=approval.frame, decided=approval.decided
+            )
             last = self._model.index(len(entries) - 1)
             self._model.dataChanged.emit(last, last)
         else:
@@ -183,5 +192,8 @@ class TimelineView(QTableView):
             None, (_LOOKS[entry.kind][2], entry.step and f"step {entry.step}", clock_time(entry.at))
         )
         caption = "The screen that this was decided on"
-        frames = [StoredFrame(self._desk, session, entry.frame, caption)] if entry.frame else []
-        show_details(self, " · ".join(map(str, title)), f"{entry.text}\n{entry.detail}", *frames)
+        marks = [
+            mark_for(n, action, found.target, found.risk) for n, (action, found) in enumerate(entry.decided)
+        ]
+        frames = [StoredFrame(self._desk, session, entry.frame, caption, marks)] if entry.frame else []
+        show_details(self, " · ".join(map(str, title)), f"{entry.text}\n{_detail(entry)}", *frames)
