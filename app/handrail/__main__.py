@@ -1,26 +1,15 @@
 """The program's entry point: the command line, or one of its own child processes."""
 
-import atexit
-import gc
 import io
-import os
 import sys
 
+from handrail import interpreter
 from handrail.children import CHILD_FLAG
 from handrail.domain.errors import HandrailError
 
 
-def _tune_python() -> None:
-    # Imports make many objects and no garbage, and at the exit none is worth collecting.
-    gc.set_threshold(20_000)
-    atexit.register(gc.freeze)
-    # The window and the engine share one lock. Neither should wait 5 ms each time that it wants it back.
-    sys.setswitchinterval(0.001)
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # NumPy's threads for algebra that nothing here does
-
-
 def main() -> None:
-    _tune_python()
+    interpreter.tune()
     for stream in (sys.stdout, sys.stderr):
         # Windows gives a pipe or file an old code page, which cannot hold every task's text.
         if isinstance(stream, io.TextIOWrapper):

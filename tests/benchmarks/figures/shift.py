@@ -9,30 +9,20 @@ import sys
 import time
 
 import psutil
-from PySide6.QtCore import Qt
-from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QWidget
 
-from handrail.cli.desktop import open_window
 from handrail.domain.spec import SessionSpec
-from handrail.settings.home import home_folder
 from handrail.ui.approval import guard
 from handrail.ui.approval.dialog import ApprovalDialog
-from handrail.ui.main_window import MainWindow
+from tests.benchmarks.figures.driving import approve, can_approve, drive, until
 
 SESSIONS, STEPS, guard.DELAY = int(sys.argv[1]), int(sys.argv[2]), float(sys.argv[3])
-seen = {"shown": [], "approved": [], "memory": [], "stalls": []}
+seen = {"shown": [], "approved": [], "memory": [], "stalls": [], "with_sessions": []}
 process = psutil.Process()
 on_show = asyncio.Event()
 
 
 def megabytes():
     return process.memory_full_info().pss / 2**20
-
-
-async def until(condition):
-    while not condition():  # noqa: ASYNC110
-        await asyncio.sleep(0.005)
 
 
 async def note_stalls():
@@ -43,46 +33,45 @@ async def note_stalls():
 
 
 async def share_of_a_core(seconds):
-    before = time.process_time()
+    """Of the app and its child processes."""
+
+    def used():
+        return time.process_time() + sum(sum(child.cpu_times()[:2]) for child in children)
+
+    children = process.children(recursive=True)
+    before = used()
     await asyncio.sleep(seconds)
-    return (time.process_time() - before) / seconds
+    return (used() - before) / seconds
 
 
-async def review(window, desk):
-    board, dialog = window.workspace.board, window.workspace.dialog
-    await asyncio.sleep(1)
-    seen["idle"] = megabytes()
+async def review(workspace, desk):
+    board, dialog = workspace.board, workspace.dialog
     for count in range(1, SESSIONS + 1):
         await desk.start(SessionSpec(f"Pay invoice {count}", "w365"))
-        if count in (1, SESSIONS):
+        if SESSIONS > 1 and count in (1, SESSIONS):
             await until(lambda count=count: len(board.waiting()) == count)
-            await asyncio.sleep(3 if SESSIONS > 1 else 0)
-            seen.setdefault("with_sessions", []).append(megabytes())
-    if SESSIONS > 1:
-        await asyncio.sleep(SESSIONS / 10)
-        seen["waiting_cpu"] = await share_of_a_core(10)
-    watching = asyncio.create_task(note_stalls())
+            await asyncio.sleep(3)
+            seen["with_sessions"].append(megabytes())
+    if SESSIONS == 20:
+        await asyncio.sleep(10)
+        seen["waiting_cpu"] = await share_of_a_core(30)  # one round of heartbeats
+    watching = asyncio.create_task(note_stalls()) if SESSIONS > 1 else None
     for step in range(STEPS):
         await on_show.wait()
         on_show.clear()
         dialog.activateWindow()
-        await until(lambda: dialog.findChild(QWidget, "approve").isEnabled())
+        await until(lambda: can_approve(dialog))
         seen["approved"].append(time.monotonic())
-        while dialog.findChild(QWidget, "approve").isEnabled():
-            QTest.keyClick(dialog.focusWidget(), Qt.Key.Key_Return, Qt.KeyboardModifier.ControlModifier)
-        if step in (STEPS // 10, STEPS - 1):
+        approve(dialog)
+        if STEPS > 100 and step in (STEPS // 10, STEPS - 1):
             seen["memory"].append(megabytes())
     await on_show.wait()
-    watching.cancel()
+    if watching:
+        watching.cancel()
 
 
 def main():
-    attach, frame_shown = MainWindow.attach, ApprovalDialog._frame_shown
-
-    async def attach_and_review(window, services):
-        await attach(window, services)
-        window.reviewing = asyncio.create_task(review(window, services.desk))
-        window.reviewing.add_done_callback(lambda task: (window.interrupt(), task.result()))
+    frame_shown = ApprovalDialog._frame_shown
 
     def note_shown(dialog):
         frame_shown(dialog)
@@ -90,8 +79,8 @@ def main():
         seen["shown"].append(time.monotonic())
         on_show.set()
 
-    MainWindow.attach, ApprovalDialog._frame_shown = attach_and_review, note_shown
-    open_window(home_folder())
+    ApprovalDialog._frame_shown = note_shown
+    drive(review)
     print(json.dumps(seen))
 
 

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from PIL import Image, ImageDraw
 
-from tests.servers.responses import ResponsesServer, click, computer
+from tests.servers.responses import ResponsesServer, click, computer, message
 from tests.servers.w365 import W365Server, image_result
 from tests.support import screens
 from tests.support.rig import environment
@@ -25,6 +25,12 @@ class Scene:
     size: tuple[int, int] = (1440, 900)
     screen: str = "reacts"  # at once; or "still", or "busy": it reacts, and a spinner turns all the time
     delay: float = 0
+    steps: int | None = None  # after which the agent says that it is done
+
+    @classmethod
+    def of(cls, folder):
+        pictures = sorted(folder.glob("*.png"))
+        return cls(tuple(pictures[1::3][:6] or pictures))
 
 
 def _png(path, size, phase):
@@ -70,6 +76,8 @@ def _serve(scene, pipe):
 
     def reply(request):
         times.append(("model", time.monotonic()))
+        if scene.steps and request.depth >= scene.steps:
+            return message("Done.")
         return computer(click(screens.NEXT[0] + request.depth % 50, screens.NEXT[1]))
 
     with ResponsesServer(reply, record=False) as model, Computer(scene, times) as cloud:
