@@ -115,6 +115,21 @@ def test_an_app_name_pasted_with_a_no_break_space_still_matches():
     )
 
 
+@pytest.mark.parametrize(
+    ("decision", "site", "expected"),
+    [
+        ("allow", "www.contoso.example", "allow"),
+        ("allow", "contoso.example", "allow"),
+        ("allow", "payroll.contoso.example", "ask"),
+        ("deny", "contoso.example", "deny"),
+        ("deny", "payroll.contoso.example", "deny"),
+    ],
+)
+def test_a_site_written_with_www_allows_none_of_its_neighbours(decision, site, expected):
+    step = proposal(CLICK, place=Place("Edge", site=site))
+    assert outcome(step, rule(decision, 'site = "www.contoso.example"')) == expected
+
+
 def test_a_rule_that_cannot_be_checked_asks():
     lost = proposal(LOOK, place=Place("Edge"))
     assert outcome(lost, rule("deny", 'site = "bank.example"'), [LOOKING]) == "ask"

@@ -57,7 +57,9 @@ NO_RULES = Rules()
 
 
 def _is_on(host: str, site: str) -> bool:
-    return host.endswith(site[1:]) if site.startswith("*.") else f".{host}".endswith(f".{site}")
+    if site.startswith("*."):
+        return host.endswith(site[1:])
+    return places.same_site(host, site) or host.endswith(f".{site}")
 
 
 def parse_rules(text: str) -> Rules:
@@ -102,7 +104,7 @@ def _parse_rule(table: dict[str, object]) -> Rule:
         reason,
         tuple(_require_one_of(action, list(map(str, _ACTIONS)), "an action") for action in actions),
         tuple(places.app_name(app).casefold() for app in apps),
-        tuple(map(_site, sites)),
+        tuple(_site(site, allows=decision.lower() == "allow") for site in sites),
         tuple(_require_one_of(risk, get_args(Risk), "a risk") for risk in risks),
         *_signoff(table),
     )
@@ -154,10 +156,12 @@ def _require_one_of(word: str, known: Collection[str], what: str) -> str:
     raise HandrailError(f"“{excerpt(word)}” is not {what}. {hint}")
 
 
-def _site(written: str) -> str:
+def _site(written: str, *, allows: bool) -> str:
     bare = written.removeprefix("*.")
     host, path = places.split_address(bare)
     if not host or path not in ("", "/") or any(mark in bare for mark in "?@"):
         raise HandrailError(f"“{excerpt(written)}” is not a site. Give a host name such as contoso.example.")
-    # Browsers hide "www." in the address bar.
-    return f"*.{host}" if bare != written else host.removeprefix("www.")
+    if bare != written:
+        return f"*.{host}"
+    # People write "www." for a whole site. That may widen what is held back, but never what is allowed.
+    return host if allows else host.removeprefix("www.")
