@@ -12,7 +12,7 @@ import msgspec
 from handrail.domain.errors import ComputerGone, HandrailError, OutcomeUnknown, Unavailable
 from handrail.domain.urls import require_secure
 from handrail.settings.model import Tenant
-from handrail.w365.http import Http, Reply, TokenRefused, Unreachable
+from handrail.w365.http import Http, NoConnection, Reply, TokenRefused
 from handrail.w365.link import POOL_FULL, Place, as_uuid, evicted, pool_full, with_quick_retries
 from handrail.w365.mcp import Mcp, Result, ToolInfo
 from handrail.w365.tokens import Audience, Tokens
@@ -178,7 +178,7 @@ class Direct:
     def _on_device(self) -> Iterator[None]:
         try:
             yield
-        except Unreachable:
+        except NoConnection:
             if self._local:
                 raise _stopped() from None
             raise
@@ -215,7 +215,7 @@ class Direct:
         headers = {"x-ms-sessionId": session_id}
         try:
             reply = await self._http.request("DELETE", url, headers=headers, repeatable=True)
-        except Unreachable:
+        except NoConnection:
             if self._local:
                 return
             raise

@@ -28,7 +28,7 @@ _NEVER_SENT = (httpx.ConnectError, httpx.ConnectTimeout, httpx.PoolTimeout, http
 BodyReader = Callable[[httpx.Response, AsyncIterator[bytes]], Awaitable[bytes]]
 
 
-class Unreachable(Unavailable):
+class NoConnection(Unavailable):
     """No connection was made, so nothing was sent."""
 
 
@@ -171,7 +171,8 @@ class Http:
         try:
             host = httpx.URL(url).host
             if host not in self._clients:
-                self._clients[host] = client(host)
+                # Another request may get there first. The spare client has no connection to close.
+                self._clients.setdefault(host, await asyncio.to_thread(client, host))
             exchange = self._clients[host].stream(method, url, content=body, headers=headers, timeout=waits)
             async with asyncio.timeout(seconds + CONNECT_SECONDS), exchange as response:
                 content = await read(response, _bounded(response, too_large))
@@ -183,7 +184,7 @@ class Http:
         except _NEVER_SENT as error:
             untrusted = "certificate" in str(error).lower()
             advice = "Its certificate is not trusted." if untrusted else "Check the address and the network."
-            raise Unreachable(f"Handrail cannot reach {self._service} at {host}. {advice}") from None
+            raise NoConnection(f"Handrail cannot reach {self._service} at {host}. {advice}") from None
         except (TimeoutError, httpx.TimeoutException):
             raise lost(
                 repeatable, f"No answer came from {self._service} within {seconds:.0f} seconds."
