@@ -29,14 +29,18 @@ def row(name, value, unit="ms"):
     print(f"{name:<48}{value:>8.1f} {unit}")
 
 
-def median_ms(act, before=lambda: None, times=15):
+def timed(act, before=lambda: None, times=15):
     spans = []
     for _ in range(times):
         before()
         start = time.perf_counter()
         act()
         spans.append(time.perf_counter() - start)
-    return statistics.median(spans) * 1000
+    return spans
+
+
+def median_ms(*what, **how):
+    return statistics.median(timed(*what, **how)) * 1000
 
 
 def wait_until(condition):
@@ -51,7 +55,7 @@ def megabytes(child):
     return sum(getattr(memory, "pss", memory.uss) for memory in memories) / 1e6
 
 
-def measure_tools(computer, site):
+def time_tools(computer, site, times):
     computer.open("http://crm.fabrikam.example/")
     computer.click("Search customers")
 
@@ -59,12 +63,34 @@ def measure_tools(computer, site):
         computer.press("x")
         time.sleep(0.05)
 
-    row("Screenshot, changed screen", median_ms(lambda: computer.call("take_screenshot"), change))
-    row("Screenshot, same screen", median_ms(lambda: computer.call("take_screenshot")))
-    row("Click", median_ms(lambda: computer.call("click", x=20, y=800)))
-    row("Accessibility tree, practice site", median_ms(computer.nodes))
+    def screenshot():
+        computer.call("take_screenshot")
+
+    yield "screenshot of a changed screen", timed(screenshot, change, times)
+    yield "screenshot of the same screen", timed(screenshot, times=times)
+    yield "click", timed(lambda: computer.call("click", x=20, y=800), times=times)
+    yield "tree of a practice site", timed(computer.nodes, times=times)
     computer.open(site.add(TABLE))
-    row("Accessibility tree, 10,000 rows", median_ms(computer.nodes))
+    yield "tree of 10,000 rows", timed(computer.nodes, times=times)
+
+
+def rows(quick):
+    """What was timed, and its samples in seconds."""
+    starts, firsts, computers = [], [], []
+    with PageServer() as site:
+        process = LocalProcess(allowed_ports=(site.server_port,))
+
+        def check_out():
+            computers.append(Computer(asyncio.run(process.address())))
+
+        for _ in range(2 if quick else 5):
+            asyncio.run(process.close())
+            starts += timed(lambda: asyncio.run(process.address()), times=1)
+            firsts += timed(check_out, times=1)
+        found = [("start", starts), ("first checkout", firsts), ("later checkout", timed(check_out, times=3))]
+        found += time_tools(computers[-1], site, 5 if quick else 15)
+        asyncio.run(process.close())
+    return [(f"Local computer: {name}", spans) for name, spans in found]
 
 
 def measure_viewer(address, computer, site, child):
@@ -95,18 +121,18 @@ def measure_viewer(address, computer, site, child):
 
 
 def main():
+    for name, spans in rows(quick=False):
+        row(name, statistics.median(spans) * 1000)
     _application = QApplication([])
     with PageServer() as site:
         process = LocalProcess(allowed_ports=(site.server_port,))
-        row("Start", median_ms(lambda: asyncio.run(process.address()), times=1))
         address, (child,) = asyncio.run(process.address()), psutil.Process().children()
-        computer, others = Computer(address), []
+        computer = Computer(address)
         row("Memory, one session", first := megabytes(child), "MB")
-        row("Checkout", median_ms(lambda: others.append(Computer(address)), times=5))
+        others = [Computer(address) for _ in range(5)]
         row("Memory, each further session", (megabytes(child) - first) / len(others), "MB")
         for other in others:
             other.check_in()
-        measure_tools(computer, site)
         measure_viewer(address, computer, site, child)
         asyncio.run(process.close())
 

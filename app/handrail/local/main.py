@@ -2,6 +2,7 @@
 
 import asyncio
 import faulthandler
+import importlib
 import json
 import os
 import socket
@@ -21,6 +22,7 @@ def main() -> None:
     relay = socket.create_server(("127.0.0.1", 0))
     _configure_qt(relay.getsockname()[1])
 
+    _import_aiohttp()
     import qasync
     from PySide6.QtGui import QFont, QGuiApplication
     from PySide6.QtWebEngineQuick import QtWebEngineQuick
@@ -38,6 +40,13 @@ def main() -> None:
     loop.run_until_complete(
         serve(settings["token"], frozenset(settings["allowed_ports"]), settings["proxies"], relay)
     )
+
+
+def _import_aiohttp() -> None:
+    """It would spend a tenth of the start on reading certificates, for a client that is not used here."""
+    os.environ["SSL_CERT_FILE"] = os.devnull
+    importlib.import_module("aiohttp")
+    del os.environ["SSL_CERT_FILE"]
 
 
 def _exit_with_parent(lifeline: int) -> None:
