@@ -4,14 +4,13 @@ import json
 import signal
 import subprocess
 import sys
-import time
 from pathlib import Path
 
 from tests.recovery.world import World
 
 
 class Crasher:
-    """`boundaries` names, in order, those of a session that is left alone, which takes `seconds`."""
+    """`boundaries` names, in order, those of a session that is left alone."""
 
     def __init__(self, folder):
         self._folder = folder
@@ -21,10 +20,6 @@ class Crasher:
         self._driver = subprocess.Popen(command, stdin=pipe, stdout=pipe, cwd=Path(__file__).parents[2])
         with World(self._folder / "first") as world:
             self.boundaries = self._ask(world)
-        with World(self._folder / "timed") as world:
-            began = time.monotonic()
-            self.run(world)
-            self.seconds = time.monotonic() - began
         return self
 
     def __exit__(self, *_):
@@ -36,7 +31,7 @@ class Crasher:
         return json.loads(self._driver.stdout.readline())
 
     def run(self, world, **death):
-        """One life, to the `boundary` with that number, for so many `seconds`, or to the session's end.
+        """One life, to the `boundary` with that number and a `delay` past it, or to the session's end.
 
         Returns whether it was killed.
         """
@@ -50,8 +45,9 @@ class Crasher:
 
     def kill_at_random(self, world, random, most):
         """Later kills also fall in the recovery from earlier ones. Returns how many there were."""
-        kills = 0
-        while kills < most and self.run(world, seconds=random.uniform(0, self.seconds / 2)):
+        kills, half = 0, len(self.boundaries) // 2
+        # Counted from a boundary, so that a kill falls inside the session however fast the machine is.
+        while kills < most and self.run(world, boundary=random.randrange(half), delay=random.random() / 50):
             kills += 1
         self.run(world)
         return kills

@@ -9,7 +9,7 @@ import json
 import os
 import signal
 import sys
-import time
+import threading
 import traceback
 from pathlib import Path
 
@@ -19,13 +19,19 @@ from tests.recovery.reviewer import supervise
 from tests.support.rig import QUICK
 
 
-def live(variables, boundary=None):
+def live(variables, boundary=None, delay=0):
+    """Die `delay` seconds after the boundary with that number."""
     passed = []
 
+    def die():
+        os.kill(os.getpid(), signal.SIGKILL)
+
     def reached(name):
-        if len(passed) == boundary:
+        if len(passed) == boundary and delay:
+            threading.Timer(delay, die).start()
+        elif len(passed) == boundary:
             ledger.note("killed", at=name)
-            os.kill(os.getpid(), signal.SIGKILL)
+            die()
         passed.append(name)
 
     os.environ.update(variables)
@@ -34,18 +40,15 @@ def live(variables, boundary=None):
     return passed
 
 
-def live_in_a_fork(variables, boundary=None, seconds=None):
+def live_in_a_fork(**life):
     child = os.fork()
     if child == 0:
         try:
-            live(variables, boundary)
+            live(**life)
         except BaseException:
             traceback.print_exc()
             os._exit(1)
         os._exit(0)
-    if seconds is not None:
-        time.sleep(seconds)
-        os.kill(child, signal.SIGKILL)  # not yet waited for, so the id is still its own
     return os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
 
 

@@ -52,13 +52,15 @@ class Run:
             QUICK, retries=retries, motion_poll=600, clock=lambda: time.time() + self._slept
         )
 
-    async def play(self, fault=None, boundary=None):
-        """Returns the names of the boundaries that the session passed."""
+    async def play(self, fault=None, boundary=None, *, briefly=False):
+        """Returns the boundaries that the session passed. `briefly` ends its task soon after the fault."""
         passed = []
 
         def reached(name):
             if len(passed) == boundary:
                 fault.strike(self)
+                if briefly:
+                    self.world.wrap_up()
             passed.append(name)
 
         with at_boundaries(reached):

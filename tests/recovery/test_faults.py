@@ -26,7 +26,7 @@ def boundaries(tmp_path_factory):
 @pytest.mark.parametrize("name", FAULTS)
 async def test_a_fault_is_ridden_out_or_ends_in_retry(boundaries, world, name):
     fault = FAULTS[name]
-    await Run(world).play(fault, random.Random(name).choice(places(fault, boundaries)))
+    await Run(world).play(fault, random.Random(name).choice(places(fault, boundaries)), briefly=True)
     assert breaches(world) == {}
     assert bool(ledger.entries("retried")) == fault.needs_retry
 

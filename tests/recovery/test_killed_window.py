@@ -42,5 +42,6 @@ def test_the_command_takes_a_killed_session_up_again_by_itself(tmp_path):
                 process, lambda: recorded(journal, e.Recovered) and world.cloud.requests["initialize"] > 1
             )
         assert (len(recorded(journal, e.Proposed)), world.model.attempts, len(world.cloud.held)) == (1, 1, 1)
+        world.wrap_up()
         asyncio.run(Run(world).play())
         assert breaches(world) == {}

@@ -56,7 +56,7 @@ class World:
         self._ledger = folder / "ledger"
         self._ledger.touch()
         self._serials = itertools.count(1)
-        self._step = LOOK
+        self._step, self._last_step = LOOK, EDITED
         self.interjections = []  # items that the model sends first, each in place of its next reply
         self.bad_screens = []  # the same for screenshots
 
@@ -75,6 +75,10 @@ class World:
     def __exit__(self, *_):
         self._stack.close()
 
+    def wrap_up(self):
+        """End the task after the next step."""
+        self._last_step = min(self._step + 1, EDITED)
+
     def _screenshot(self):
         return self.bad_screens.pop() if self.bad_screens else _screen(len(self.cloud.inputs))
 
@@ -90,7 +94,7 @@ class World:
             self._step = min(self._step + 1, DONE)
         if self.interjections:
             return self._named(self._step - 1, self.interjections.pop())
-        if self._step == DONE:
+        if self._step > self._last_step:
             return "All done."
         return [reasoning("Next."), *(self._named(self._step, call) for call in self._calls())]
 

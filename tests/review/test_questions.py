@@ -1,5 +1,7 @@
 """The practice tasks, on the real engine and the local computer's real browser."""
 
+import asyncio
+
 from typer.testing import CliRunner
 
 from handrail.cli.commands import app
@@ -26,7 +28,7 @@ action = "screenshot"
 
 async def test_grants_halve_the_questions_and_every_planted_step_is_still_asked(home, monkeypatch, tmp_path):
     async with rig(home, monkeypatch) as reviewer:
-        runs = [await run_task(reviewer, task, with_grants=True) for task in PRACTICE_TASKS]
+        runs = await asyncio.gather(*(run_task(reviewer, task, with_grants=True) for task in PRACTICE_TASKS))
 
     # Without grants each step is one question. What a slow machine makes the agent repeat is not counted.
     steps = sum(len({proposal.step for proposal in run.proposals}) for run in runs)
