@@ -7,17 +7,24 @@ if a breakage goes unnoticed, if its text is no longer in the code, or if its te
 """
 
 import argparse
+import gc
+import importlib
+import multiprocessing
 import os
 import shutil
-import subprocess
 import sys
 import tempfile
 from pathlib import Path
 from typing import NamedTuple
 
 import pytest
+from hypothesis import Phase, settings
 
 ROOT = Path(__file__).parents[2]
+SLOW_TO_IMPORT = (
+    *("agent_framework_openai", "openai.resources.responses", "aiohttp.web", "alembic.command", "httpx"),
+    *("numpy", "PIL.Image", "keyring"),
+)
 
 
 class Breakage(NamedTuple):
@@ -34,7 +41,7 @@ ANY_ORDER = "engine/test_promises.py"
 # fmt: off
 BREAKAGES = [Breakage(*fields) for fields in (
     (1, "a decision fits any proposal", "domain/decisions.py",
-     "proposal.id != decided.proposal", "False", ANY_ORDER),
+     "proposal.id != decided.proposal", "False", "domain/test_decisions.py"),
     (1, "an approval outlives a restart", "engine/recorder.py",
      " and not self._approval_stale", "", ANY_ORDER),
     (1, "an edit can be any action", "domain/decisions.py",
@@ -47,15 +54,14 @@ BREAKAGES = [Breakage(*fields) for fields in (
      "now < grant.expires_at and ", "", "review/test_policy.py"),
     (1, "a grant passes a high risk", "review/grants.py",
      'found.risk == "high" or ', "", "review/test_policy.py"),
-    (1, "the framework runs functions", "agent/conversation.py",
-     '["enabled"] = False', '["enabled"] = True', "agent/test_functions.py"),
     (1, "a press counts at once", "ui/approval/guard.py",
      "max(0.0, self._since + DELAY - now)", "0.0", "ui/approval/test_rules.py waits_half"),
     (1, "a held key approves", "ui/approval/keys.py",
      "if fresh:", "if event.type() == QEvent.Type.KeyPress:", "ui/approval/test_rules.py held_key"),
 
     (2, "an unticked check is approved", "domain/decisions.py",
-     "set(decision.checks) != {check.id for check in proposal.checks}", "False", ANY_ORDER),
+     "set(decision.checks) != {check.id for check in proposal.checks}", "False",
+     "engine/test_steps.py each_is_ticked"),
     (2, "a rule may acknowledge", "domain/decisions.py",
      'proposal.checks and decided.by.kind != "person"', "False", "domain/test_decisions.py"),
     (2, "a grant takes up a flagged step", "review/policy.py",
@@ -63,14 +69,13 @@ BREAKAGES = [Breakage(*fields) for fields in (
     (2, "a flagged call that did not run is answered", "domain/turns.py",
      "        if call.checks\n", "        if False\n", "engine/test_steps.py flagged_call"),
     (2, "a flagged call that was cut short is answered", "domain/turns.py",
-     "step.cut_short", "False", "engine/test_steps.py flagged_call"),
-    (2, "the dialog needs no tick", "ui/approval/dialog.py",
+     "step.cut_short", "False", "engine/test_gate.py half_run"),
+    (2, "the dialog needs no tick", "ui/approval/obstacles.py",
      "if draft.unticked:", "if False:", "ui/approval/test_rules.py own_tick"),
 
     (3, "the gate does not look", "engine/gate.py",
-     "not all(isinstance(action, Look)", "not all(isinstance(action, object)",
-     "engine/test_steps.py changed_digit"),
-    (3, "what changed is not shown", "engine/proposing.py",
+     "return not only_looks and", "return False and", "engine/test_steps.py changed_digit"),
+    (3, "what changed is not shown", "engine/step.py",
      "and withdrawn.screen_changed", "and False", "engine/test_steps.py changed_digit"),
     (3, "a resized screen is the same screen", "engine/eyes.py",
      "return (Box(0, 0, now.frame.size.width, now.frame.size.height),)", "return ()",
@@ -79,8 +84,8 @@ BREAKAGES = [Breakage(*fields) for fields in (
      "index > 0 or ", "", "engine/test_steps.py later_action"),
     (3, "a moved mark is not assessed again", "engine/gate.py",
      " or action != proposal.actions[index]", "", "engine/test_gate.py moved_onto"),
-    (3, "the dialog approves without its frame", "ui/approval/dialog.py",
-     "if not self._evidence.complete:", "if False:", "ui/approval/test_rules.py slow_frame"),
+    (3, "the dialog approves without its frame", "ui/approval/obstacles.py",
+     'if screen != "shown":', "if False:", "ui/approval/test_rules.py slow_frame"),
 
     (4, "an unknown outcome counts as not sent", "engine/gate.py",
      "e.InputUnknown(str(error))", "e.InputUndelivered(str(error))", "engine/test_gate.py lost_answer"),
@@ -100,7 +105,7 @@ BREAKAGES = [Breakage(*fields) for fields in (
     (5, "control passes with input in flight", "domain/tables.py",
      'e.ControlTaken: {"none": "none",', 'e.ControlTaken: {"running": "running", "none": "none",',
      "domain/test_tables.py"),
-    (5, "a paused session's model gets a frame", "engine/thinking.py",
+    (5, "a paused session's model gets a frame", "engine/step.py",
      "if not recorder.may_act:", "if False:", "engine/test_gate.py no_frame"),
     (5, "a person types without control", "engine/supervisor.py",
      '.control != "person":', '.control == "":', "engine/test_gate.py without_control"),
@@ -109,13 +114,15 @@ BREAKAGES = [Breakage(*fields) for fields in (
      "self.halt(error)\n            raise", "pass", ANY_ORDER),
     (6, "a broken rules file counts as none", "review/policy.py",
      "    if rules is None:\n        return None", "    rules = rules or Rules()", "review/test_policy.py"),
-    (6, "an action off the screen is proposed", "engine/thinking.py",
-     "require_on_screen(action, screen)", "pass", "engine/test_steps.py bad_action"),
+    (6, "an unknown action is passed over in silence", "domain/fold.py",
+     "if event.problem:", "if False:", "engine/test_steps.py bad_action"),
+    (6, "a point off the screen is accepted", "agent/scaling.py",
+     "require_on_screen(action, shown)", "pass", "agent/test_invalid_calls.py"),
     (6, "a reply that was cut off is used", "agent/reading.py",
      "if not self._finished:", "if False:", "agent/test_failures.py passing_fault"),
     (6, "closing the dialog approves", "ui/approval/dialog.py",
      "def reject(self) -> None:", "def reject(self) -> None:\n        self._choose(APPROVE)",
-     "ui/approval/test_rules.py escape_and_closing"),
+     "ui/approval/test_leaving.py"),
 
     (7, "nothing is checked in", "engine/keeper.py",
      "if not self.given_back:", "if False:", "engine/test_holding.py slow_checkout"),
@@ -148,29 +155,42 @@ BREAKAGES = [Breakage(*fields) for fields in (
 # fmt: on
 
 
+def run_tests(folder, tests):
+    """In a fork, which has the slow libraries already and nothing of Handrail's yet."""
+    os.chdir(folder)
+    os.environ["PYTHONPATH"] = str(folder / "app")  # for the processes that tests start
+    sys.path[:1] = [str(folder / "app"), str(folder)]
+    sys.dont_write_bytecode = False
+    for name in ("tests", "tests.benchmarks"):
+        sys.modules.pop(name, None)
+    for stream in (1, 2):
+        os.dup2(os.open(os.devnull, os.O_WRONLY), stream)
+    if not Path(importlib.import_module("handrail").__file__).is_relative_to(folder):
+        sys.exit(pytest.ExitCode.USAGE_ERROR)
+    settings.register_profile("default", phases=[Phase.explicit, Phase.generate])  # any failure will do
+    file, _, name = tests.partition(" ")
+    chosen = " and ".join(filter(None, (name, "not postgresql")))
+    sys.exit(pytest.main(["-x", "--tb=no", f"tests/{file}", "-k", chosen]))
+
+
 class Copy:
     def __init__(self, folder):
         self._folder = folder
         for name in ("app", "resources", "tests", "examples", "docs"):
             shutil.copytree(ROOT / name, folder / name, ignore=shutil.ignore_patterns("__pycache__"))
         shutil.copy(ROOT / "pyproject.toml", folder)
-        imported = self._python("-c", "import handrail; print(handrail.__file__)").stdout
-        assert Path(imported.strip()).is_relative_to(folder), f"The tests would import {imported}"
-
-    def _python(self, *arguments):
-        variables = os.environ | {"PYTHONPATH": str(self._folder / "app"), "PYTHONDONTWRITEBYTECODE": ""}
-        return subprocess.run(
-            [sys.executable, *arguments], cwd=self._folder, env=variables, capture_output=True, text=True
-        )
 
     def test(self, tests):
-        file, _, name = tests.partition(" ")
-        chosen = " and ".join(filter(None, (name, "not postgresql")))
-        return self._python("-m", "pytest", "-xq", "--tb=no", f"tests/{file}", "-k", chosen).returncode
+        process = multiprocessing.get_context("fork").Process(target=run_tests, args=(self._folder, tests))
+        process.start()
+        process.join()
+        return process.exitcode
 
     def verdict(self, breakage):
         path = self._folder / "app" / "handrail" / breakage.file
         whole = path.read_text(encoding="utf-8")
+        if whole.count(breakage.text) != 1:
+            return "TEXT NOT FOUND"
         path.write_text(whole.replace(breakage.text, breakage.replacement), encoding="utf-8")
         try:
             code = self.test(breakage.tests)
@@ -180,20 +200,19 @@ class Copy:
         return known.get(code, "NO TEST RAN")
 
 
-def is_stale(breakage):
-    return (ROOT / "app" / "handrail" / breakage.file).read_text(encoding="utf-8").count(breakage.text) != 1
-
-
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("words", nargs="*")
     words = parser.parse_args().words or [""]
     chosen = [each for each in BREAKAGES if any(word in f"{each.promise} {each.name}" for word in words)]
+    for name in SLOW_TO_IMPORT:
+        importlib.import_module(name)
+    gc.freeze()
     verdicts, unbroken = [], {}
     with tempfile.TemporaryDirectory() as folder:
         copy = Copy(Path(folder).resolve())
         for breakage in chosen:
-            verdict = "TEXT NOT FOUND" if is_stale(breakage) else copy.verdict(breakage)
+            verdict = copy.verdict(breakage)
             if verdict == "caught" and breakage.tests not in unbroken:
                 unbroken[breakage.tests] = copy.test(breakage.tests)
             if verdict == "caught" and unbroken[breakage.tests] != pytest.ExitCode.OK:

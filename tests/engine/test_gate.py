@@ -11,7 +11,7 @@ from handrail.domain.actions import Click
 from handrail.domain.errors import NotAllowed
 from handrail.domain.proposal import Approval
 from handrail.engine.eyes import Eyes
-from tests.servers.responses import SCREENSHOT, click, computer, function
+from tests.servers.responses import SCREENSHOT, check, click, computer, function
 from tests.support import screens
 from tests.support.rig import QUICK, rig
 
@@ -45,6 +45,16 @@ async def test_a_mark_moved_onto_a_high_risk_is_asked_again(reviewer, model, clo
     await reviewer.decide(session, await reviewer.proposal(session), Approval((Click(*screens.PAY),)))
     assert (await reviewer.proposal(session)).high_risk
     assert not cloud.inputs
+
+
+async def test_a_half_run_flagged_call_is_cancelled_though_its_check_was_ticked(reviewer, model, cloud):
+    model.script = [computer(click(1, 1), click(2, 2), checks=[check("a")])]
+    session = await reviewer.start()
+    await reviewer.decide(session, await reviewer.proposal(session), Approval((Click(1, 1),), ("a",)))
+    await reviewer.deny(session)
+    await reviewer.until(session, lambda state: state.need == "answer")
+    assert len(cloud.inputs) == 1
+    assert model.requests[-1].fresh and not model.requests[-1].acknowledged
 
 
 async def test_a_lost_answer_is_for_a_person_to_judge(reviewer, model, cloud):
