@@ -10,7 +10,8 @@ from hypothesis import strategies as st
 from handrail.domain.errors import HandrailError
 from handrail.domain.rows import LIKENESS
 from handrail.lists.attachments import content_of
-from tests.support.lists import invoice, sheet_of
+from handrail.lists.reading import read_list
+from tests.support.lists import invoice, saved, sheet_of
 
 ROWS = [
     ["Task", "URL", "Vendor", "Amount"],
@@ -38,7 +39,7 @@ def keys(folder, content):
     return [entry.key for entry in sheet_of(folder, content).entries]
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
 @pytest.mark.parametrize("separator", ",;\t")
 @pytest.mark.parametrize("above", ["", "sep={}\r\n", "Tasks{0}{0}\r\n\r\nExported{0}Monday\r\n"])
 def test_every_way_of_saving_reads_the_same(tmp_path, encoding, separator, above):
@@ -48,6 +49,25 @@ def test_every_way_of_saving_reads_the_same(tmp_path, encoding, separator, above
     assert sheet.entries[0].line == above.count("\n") + 2
     assert bool(sheet.note) == above.startswith("Tasks")
     assert [entry.key for entry in sheet.entries] == keys(tmp_path, written(ROWS, end="\r"))
+
+
+@pytest.mark.parametrize(
+    ("encoding", "vendor"),
+    [
+        ("cp1252", "Müller €"),
+        ("cp1250", "Dvořák"),
+        ("cp1251", "Ромашка"),
+        ("mac_roman", "Zoë"),
+        ("gbk", "北京"),
+    ],
+)
+def test_a_code_page_is_read_only_when_it_is_named(tmp_path, encoding, vendor):
+    path = saved(tmp_path, f"task,vendor\r\nPay,Contoso\r\nPay,{vendor}\r\n".encode(encoding))
+    with pytest.raises(HandrailError, match=r"not text in UTF-8.* line 3 .*CSV UTF-8"):
+        read_list(path)
+    with pytest.raises(HandrailError, match="no encoding “western”"):
+        read_list(path, "western")
+    assert read_list(path, encoding).entries[1].details == (("vendor", vendor),)
 
 
 @pytest.mark.parametrize("name", ["list.txt", "list.csv"])

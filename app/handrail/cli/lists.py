@@ -15,6 +15,10 @@ if TYPE_CHECKING:
     from handrail.journal.journal import Journal
     from handrail.lists.orders import Order, Past
 
+Encoding = Annotated[
+    str, typer.Option(help="The list's code page, such as windows-1252, if it is not Unicode.")
+]
+
 
 def _past(home: Path, order: "Order") -> "Past":
     from handrail.cli.listing import existing_journal
@@ -79,12 +83,13 @@ def export_results(journal: "Journal", rows: "Sequence[Entry] | str", path: Path
 def results(
     tasks: Annotated[Path, typer.Argument(help="The task list that was run.")],
     output: Annotated[Path, typer.Argument(help="The .csv file to write.")],
+    encoding: Encoding = "utf-8",
 ) -> None:
     """Write a task list again with each row's result beside it."""
     from handrail.cli.listing import existing_journal
     from handrail.lists.reading import read_list
 
-    sheet = read_list(tasks)
+    sheet = read_list(tasks, encoding)
     if output.exists() and output.samefile(tasks):
         raise HandrailError("That is the list itself. Give the results a name of their own.")
     if (journal := existing_journal(home_folder())) is None:

@@ -132,8 +132,8 @@ class _Rows:
         return Entry(line.number, key, task, url, tuple(details), tuple(attachments), narrower)
 
 
-def read_list(path: Path) -> Sheet:
-    header, lines, title = read_table(path)
+def read_list(path: Path, encoding: str = "utf-8") -> Sheet:
+    header, lines, title = read_table(path, encoding)
     name = path.name.encode(errors="replace").decode()
     if not lines:
         raise HandrailError(f"“{excerpt(name)}” holds no tasks.")

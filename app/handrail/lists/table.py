@@ -9,7 +9,7 @@ from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
-from bs4.dammit import UnicodeDammit
+from bs4.dammit import EncodingDetector
 
 from handrail.domain.errors import HandrailError
 from handrail.domain.wording import excerpt
@@ -53,12 +53,25 @@ def read_bytes(path: Path, most: int) -> bytes:
     return content
 
 
-def _text(path: Path) -> str:
+def _text(path: Path, encoding: str) -> str:
+    """Nothing in a file says which code page it is in, and a wrong guess would change names unseen."""
     content = read_bytes(path, LIST_BYTES)
     if content.startswith(_WORKBOOKS):
         raise HandrailError(f"“{excerpt(path.name)}” is a workbook or a document, not text. {_SAVE_AS}")
-    text = UnicodeDammit(content, user_encodings=["utf-8", "windows-1252"]).unicode_markup
-    if text is None or _CONTROL.search(text):
+    content, marked = EncodingDetector.strip_byte_order_mark(content)
+    encoding = marked or encoding
+    try:
+        text = content.decode(encoding)
+    except LookupError:
+        raise HandrailError(f"There is no encoding “{excerpt(encoding)}”.") from None
+    except UnicodeDecodeError as error:
+        line = len(content[: error.start + 1].splitlines())
+        raise HandrailError(
+            f"“{excerpt(path.name)}” is not text in {encoding.upper()}, so line {line} "
+            f"cannot be read for certain. {_SAVE_AS} In a terminal you can name its code page instead, "
+            "as in --encoding windows-1252."
+        ) from None
+    if _CONTROL.search(text):
         raise HandrailError(f"“{excerpt(path.name)}” is not text that Handrail can read. {_SAVE_AS}")
     return re.sub(r"\r{0,2}\n|\r", "\n", text.replace("\ufeff", ""))
 
@@ -127,8 +140,8 @@ def _one_a_line(text: str, path: Path) -> Table:
     return Table(Line(0, ["task"]), lines, [])
 
 
-def read_table(path: Path) -> Table:
-    text, separators = _text(path), ",;\t|"
+def read_table(path: Path, encoding: str) -> Table:
+    text, separators = _text(path, encoding), ",;\t|"
     if declared := _SEPARATOR_LINE.match(text):
         text, separators = text[declared.end() :], declared[1]
     if not (found := _header(text, separators)):
