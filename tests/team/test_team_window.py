@@ -6,6 +6,11 @@ from PySide6.QtWidgets import QApplication
 
 from handrail.domain import commands as c
 from handrail.domain.proposal import Denial
+from handrail.domain.rows import RowTaken
+from handrail.domain.spec import SessionSpec
+from handrail.lists.orders import Order
+from tests.support.lists import sheet_of
+from tests.support.rig import approval_of
 from tests.support.window import window_at
 
 
@@ -47,3 +52,49 @@ async def test_the_queue_skips_what_a_colleague_has_and_the_slower_one_is_told(t
         await asyncio.wait_for(w.main.finished(), 30)
     await colleague.until(mine, lambda state: state.control == "person")
     assert (len(cloud.held), cloud.inputs) == (2, [])
+
+
+async def test_a_list_that_two_people_import_at_once_runs_once_and_is_in_history(team, monkeypatch, tmp_path):
+    team.worker()
+    me, colleague = await team.reviewer("first"), await team.reviewer("second")
+    sheet = sheet_of(tmp_path, "task\nPay Contoso\nPay Fabrikam\nPay Northwind\n")
+    order = Order(sheet, SessionSpec("", "w365"))
+    theirs, start = order.task_list(), me.desk.start
+
+    async def just_too_late(spec, files):
+        """After this window has looked the rows up, a colleague finishes one and starts another."""
+        if spec.task == "Pay Contoso":
+            done = await colleague.desk.start(order.spec(sheet.entries[0], theirs))
+            proposal = await colleague.proposal(done)
+            await colleague.decide(done, proposal, approval_of(proposal))
+            await colleague.until(done, lambda state: state.need == "answer")
+            await colleague.desk.send(c.Finish(done, succeeded=True))
+            await colleague.until(done, lambda state: state.closed)
+            await colleague.desk.start(order.spec(sheet.entries[1], theirs))
+        return await start(spec, files)
+
+    monkeypatch.setattr(me.desk, "start", just_too_late)
+    async with window_at(me, monkeypatch, team=me.desk) as w:
+        w.requests.put_nowait(order)
+        await w.reads("Skipped here, so that none runs twice: 2 rows of list.csv.")
+        QApplication.activeModalWidget().reject()
+        assert sorted(each.task for each in me.journal.summaries()) == [each.task for each in sheet.entries]
+
+        await w.click("tabHistory")
+        await w.reads("3 sessions")
+        await w.reads("The record uses")
+        await w.type("searchText", "contoso")
+        await w.until(lambda: w.find("found").text() == "1 session")
+        await w.click("openReplay")
+        await w.reads("Approved by second")
+
+
+async def test_two_workers_admit_a_row_once(team, tmp_path):
+    team.worker(), team.worker("worker-2")
+    desks = [(await team.reviewer(name)).desk for name in ("first", "second")]
+    order = Order(sheet_of(tmp_path, "task\n" + "Pay\n" * 8), SessionSpec("", "w365"))
+    lists = [order.task_list() for _ in desks]
+    for entry in order.sheet.entries:
+        starts = (desk.start(order.spec(entry, each)) for desk, each in zip(desks, lists, strict=True))
+        results = await asyncio.gather(*starts, return_exceptions=True)
+        assert {type(result) for result in results} == {str, RowTaken}

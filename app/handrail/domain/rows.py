@@ -2,12 +2,19 @@
 
 from typing import Literal
 
+from handrail.domain.errors import NotAllowed
 from handrail.domain.value import Value
 
 # A row's key begins with this many characters that stay the same however its dates are written.
 LIKENESS = 32
 
 Standing = Literal["untouched", "sent input", "succeeded", "open"]
+
+
+class RowTaken(NotAllowed):
+    """In a team, someone else imported the same list at the same time."""
+
+    SENTENCE = "A colleague has just started that row."
 
 
 class Attachment(Value, frozen=True):

@@ -10,16 +10,19 @@ import sqlalchemy as sa
 from handrail.domain import events as e
 from handrail.domain.actions import Look
 from handrail.domain.errors import JournalError
-from handrail.domain.rows import LIKENESS, Entry, PastRun, Standing
+from handrail.domain.rows import LIKENESS, Entry, PastRun, Row, Standing
 from handrail.journal import chain
 from handrail.journal.journal import Journal, read_records
 from handrail.journal.schema import events, sessions
 
+_START = (
+    sa.select(events.c.body).where(events.c.session == sessions.c.id, events.c.seq == 1).scalar_subquery()
+)
 
-def _rows(connection: sa.Connection) -> Iterator[tuple[Any, str, str]]:
+
+def _rows(connection: sa.Connection, *conditions: sa.ColumnElement[bool]) -> Iterator[tuple[Any, str, str]]:
     """Each session of a list, oldest first, with its row's key and its list's id."""
-    body = sa.select(events.c.body).where(events.c.session == sessions.c.id, events.c.seq == 1)
-    query = sa.select(sessions.c.id, sessions.c.status, sessions.c.closed_at, body.scalar_subquery())
+    query = sa.select(sessions.c.id, sessions.c.status, sessions.c.closed_at, _START).where(*conditions)
     with connection.execute(query.order_by(sessions.c.started_at)) as found:
         for session in found:
             try:
@@ -64,6 +67,13 @@ def past_runs(journal: Journal, entries: Collection[Entry]) -> list[PastRun]:
             elif standing != "untouched":
                 runs += [PastRun(each, session.id, "sent input") for each in candidates]
     return runs
+
+
+def is_taken(connection: sa.Connection, row: Row) -> bool:
+    """Whether the row is open elsewhere, or has done anything since its list was looked up."""
+    unforeseen = sessions.c.closed_at.is_(None) | (sessions.c.closed_at > row.task_list.imported_at)
+    found = list(_rows(connection, unforeseen, _START.contains(row.key)))
+    return any(key == row.key and _standing(connection, session) != "untouched" for session, key, _ in found)
 
 
 def sessions_of(journal: Journal, task_list: str) -> list[str]:

@@ -14,11 +14,14 @@ from handrail.domain import events as e
 from handrail.domain.errors import HandrailError, JournalError, NotAllowed, Unreachable
 from handrail.domain.fold import fold
 from handrail.domain.proposal import Denial
+from handrail.domain.rows import RowTaken
 from handrail.domain.wording import excerpt
 from handrail.engine.commands import events_for
 from handrail.engine.parts import Parts, Timing
 from handrail.engine.recorder import Recorder
 from handrail.engine.runner import Runner
+from handrail.journal.database import take_turns
+from handrail.journal.rows import is_taken
 from handrail.team.journal import TeamJournal
 from handrail.team.logins import reviewers
 from handrail.team.orders import Order, Orders, Start, Word, mark_done
@@ -70,6 +73,9 @@ class Clerk:
 
         def place(connection: sa.Connection) -> None:
             mark_done(connection, order)
+            take_turns(connection)
+            if spec.row and is_taken(connection, spec.row):
+                raise RowTaken(RowTaken.SENTENCE)
             connection.execute(_PLACE, {"session": order.session, "lineup": lineup})
 
         record = e.Record(1, self._timing.clock(), e.Started(spec, budget, order.author))

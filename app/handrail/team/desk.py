@@ -15,6 +15,7 @@ from handrail.domain.desk import Snapshot
 from handrail.domain.errors import HandrailError, JournalError, NotAllowed, Unavailable
 from handrail.domain.events import Record
 from handrail.domain.ports import Computer, ViewerAccess
+from handrail.domain.rows import RowTaken
 from handrail.domain.screen import Frame
 from handrail.domain.session import Session
 from handrail.domain.spec import SessionSpec
@@ -159,7 +160,7 @@ class TeamDesk:
         finally:
             del self._awaited[order]
         if refusal := verdict.result():
-            raise NotAllowed(refusal)
+            raise (RowTaken if refusal == RowTaken.SENTENCE else NotAllowed)(refusal)
 
     async def _follow(self) -> None:
         while True:

@@ -11,7 +11,7 @@ from handrail.domain.archive import Archive
 from handrail.domain.commands import Command, Pause, Stop
 from handrail.domain.desk import Desk
 from handrail.domain.errors import HandrailError, NotAllowed
-from handrail.domain.rows import Entry
+from handrail.domain.rows import Entry, RowTaken, TaskList
 from handrail.domain.session import Session
 from handrail.domain.wording import excerpt
 from handrail.lists.orders import Order, Past, Sheet
@@ -100,39 +100,50 @@ class Importer(QObject):
 
     async def _import(self, order: Order) -> None:
         async with self._one_at_a_time:
-            sheet = order.sheet
+            sheet, task_list = order.sheet, order.task_list()  # dated before the rows are looked up
             past = Past(await self._archive.past_runs(sheet.entries), again=order.again)
             doubtful = past.those(sheet, "sent input")
             again = await _ask_which(self._window, doubtful, past) if doubtful else []
             if again is None:
                 return
             entries = sorted([*past.those(sheet, "untouched"), *again], key=lambda entry: entry.line)
-            await self._add(order, entries)
-        if not (entries or doubtful):
+            taken = await self._add(order, task_list, entries)
+        if taken:
+            text = f"Skipped here, so that none runs twice: {counted(taken, 'row')} of {excerpt(sheet.name)}."
+            await notice(self._window, "A colleague has imported this list too", text)
+        elif not (entries or doubtful):
             await notice(self._window, "There is nothing to run", past.summary(sheet))
 
-    async def _add(self, order: Order, entries: list[Entry]) -> None:
-        task_list, folder = order.task_list(), Path(order.sheet.folder)
-        self.sheets[task_list.id] = order.sheet
+    async def _add(self, order: Order, task_list: TaskList, entries: list[Entry]) -> int:
+        """Returns how many of the rows a colleague started first."""
+        self.sheets[task_list.id], taken = order.sheet, 0
         try:
-            for added, entry in enumerate(entries):
-                self.to_add[task_list.id] = len(entries) - added
-                async with self._adding:
-                    try:
-                        files = await asyncio.to_thread(_files, folder, entry) if entry.attachments else []
-                        session = await self._desk.start(order.spec(entry, task_list), files)
-                    except HandrailError as error:
-                        raise HandrailError(
-                            f"Line {entry.line} and the rows after it were not started. {error}\n\n"
-                            "Import the list again to go on from there."
-                        ) from None
-                if not added:
+            for done, entry in enumerate(entries):
+                self.to_add[task_list.id] = len(entries) - done
+                if not (session := await self._start_row(order, task_list, entry)):
+                    taken += 1
+                elif done == taken:
                     self.begun.emit(session)
                 if task_list.id not in self.to_add:  # stopped meanwhile
-                    return
+                    break
         finally:
             self.to_add.pop(task_list.id, None)
             self.progressed.emit()
+        return taken
+
+    async def _start_row(self, order: Order, task_list: TaskList, entry: Entry) -> str | None:
+        folder = Path(order.sheet.folder)
+        async with self._adding:
+            try:
+                files = await asyncio.to_thread(_files, folder, entry) if entry.attachments else []
+                return await self._desk.start(order.spec(entry, task_list), files)
+            except RowTaken:
+                return None
+            except HandrailError as error:
+                raise HandrailError(
+                    f"Line {entry.line} and the rows after it were not started. {error}\n\n"
+                    "Import the list again to go on from there."
+                ) from None
 
 
 def _files(folder: Path, entry: Entry) -> list[bytes]:
