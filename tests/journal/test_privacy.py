@@ -1,4 +1,6 @@
+import asyncio
 import random
+import sqlite3
 import sys
 import threading
 from contextlib import closing
@@ -7,6 +9,7 @@ import keyring
 import keyring.backends.fail
 import pytest
 
+from handrail.cli.archive import JournalArchive
 from handrail.domain.archive import ERASED, Query
 from handrail.domain.errors import JournalError
 from handrail.domain.fold import fold
@@ -78,6 +81,47 @@ def test_a_masked_secret_leaves_the_index_too(journal, home):
     script.redact("Hunter2-secret")
     assert b"hunter2" not in on_disk(home)
     assert (search.search(journal, Query("typed")).total, verify_journal(journal)) == (1, 1)
+
+
+def leave_a_stray_copy(home, text):
+    with closing(sqlite3.connect(home / "journal.db", isolation_level=None)) as database:
+        database.execute("PRAGMA secure_delete=OFF")
+        database.execute("CREATE TABLE moved AS SELECT ?", [f"{text} " * 9_000])
+        database.execute("DROP TABLE moved")
+
+
+@pytest.mark.parametrize("large", [False, True])
+def test_no_copy_of_a_masked_secret_outlasts_upkeep(journal, home, monkeypatch, large):
+    script, running = Script(journal).step(says="I typed hunter2"), Script(journal)
+    script.redact("hunter2")
+    script.end()
+    leave_a_stray_copy(home, "hunter2")
+    if large:  # the rewrite would hold the running session up, so it waits
+        monkeypatch.setattr(erasure, "_QUICKLY_REWRITTEN", 0)
+        list(upkeep.compact(journal))
+        assert b"hunter2" in on_disk(home)
+        running.end()
+    list(upkeep.compact(journal))
+    assert (b"hunter2" in on_disk(home), verify_journal(journal)) == (False, 2)
+
+
+async def test_no_copy_stays_though_the_window_does_not_wait_for_a_long_rewrite(journal, home, monkeypatch):
+    session, go_on, done = eventful(journal, "Zanzibar"), threading.Event(), threading.Event()
+    leave_a_stray_copy(home, "quito")
+
+    def slowly(journal, scrub=erasure.scrub):
+        go_on.wait(30)
+        rewritten = scrub(journal)
+        done.set()
+        return rewritten
+
+    monkeypatch.setattr(erasure, "_QUICKLY_REWRITTEN", 0)
+    monkeypatch.setattr(erasure, "scrub", slowly)
+    await JournalArchive(journal, None, lambda: "reviewer").erase(session)
+    assert (done.is_set(), search.search(journal, Query("zanzibar")).total) == (False, 0)
+    go_on.set()
+    assert await asyncio.to_thread(done.wait, 30)
+    assert b"zanzibar" not in on_disk(home) and b"quito" not in on_disk(home)
 
 
 def test_retention_erases_only_ended_sessions_past_it_and_nothing_by_default(journal):

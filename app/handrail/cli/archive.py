@@ -78,7 +78,13 @@ class JournalArchive:
         return await self._run(lambda report: verdicts.on_journal(self._journal, report), progress)
 
     async def erase(self, session: str) -> None:
-        await self._run(lambda _: erasure.erase(self._journal, session, time.time(), self._reviewer()))
+        await self._run(
+            lambda _: erasure.remove_content(self._journal, session, time.time(), self._reviewer())
+        )
+        if erasure.quickly_rewritten(self._journal):
+            await self._run(lambda _: erasure.finish_erasures(self._journal))
+        else:  # it takes seconds, and `Upkeep` tries again if it fails
+            self._threads.submit(erasure.finish_erasures, self._journal)
 
     async def storage(self) -> Storage:
         return await self._run(

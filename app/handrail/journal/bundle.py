@@ -1,7 +1,6 @@
 """Writing one session's signed evidence bundle."""
 
 import hashlib
-import io
 import zipfile
 from collections.abc import Iterable, Iterator
 from pathlib import Path
@@ -14,6 +13,7 @@ from handrail.domain import actions as a
 from handrail.domain import events as e
 from handrail.domain.archive import Progress
 from handrail.domain.errors import NotAllowed
+from handrail.domain.png import PngEncoder
 from handrail.domain.wording import MASK
 from handrail.journal import chain, decisions, report
 from handrail.journal import manifest as m
@@ -65,13 +65,13 @@ def export_bundle(journal: Journal, session: str, path: Path, by: str, at: float
             bundle.add(file.name, _lines(file))
         for attachment in walk.attachments:
             bundle.add(m.attachment_name(attachment), [journal.frames.get_file(session, attachment.key)])
-        previews = report.Previews(draft.parent)
+        previews, encoder = report.Previews(draft.parent), PngEncoder(level=3)
         for done, frame_hash in enumerate(walk.frames):
             progress(done, total)
-            image = Image.fromarray(journal.frames.picture(session, frame_hash).pixels)
-            bundle.add(
-                m.frame_name(frame_hash), [journal.frames.original(session, frame_hash) or _png(image)]
-            )
+            pixels = journal.frames.picture(session, frame_hash).pixels
+            image = Image.fromarray(pixels)
+            png = journal.frames.original(session, frame_hash) or encoder.encode(pixels.data, *image.size)
+            bundle.add(m.frame_name(frame_hash), [png])
             previews.keep(frame_hash, image)
         manifest = m.Manifest(
             m.FORMAT, m.VERSION, session, row["seq"], row["head"], row["signer"], row["signature"],
@@ -110,9 +110,3 @@ def _holds_secret(event: e.Event) -> bool:
         for action, found in zip(event.proposal.actions, event.proposal.assessments, strict=False)
         if isinstance(action, a.Type | a.CallFunction)
     )
-
-
-def _png(image: Image.Image) -> bytes:
-    png = io.BytesIO()
-    image.save(png, "PNG")
-    return png.getvalue()

@@ -21,6 +21,7 @@ _CHAINED = frozenset({
     "type", "id", "hash", "hashes", "key", "session_id", "checkpoint", "call_id", "proposal", "checks",
     "code", "grant", "scope", "risk", "button", "computer", "practice", "outcome", "media_type", "kind", "by",
 })  # fmt: skip
+_TEXTS = msgspec.json.Decoder(Texts)
 
 
 def digest(kind: Kind, content: str) -> str:
@@ -70,7 +71,11 @@ def link(session: str, record: Record, previous: str) -> tuple[str, Texts]:
 
 def parse(body: str, text_of: Callable[[str], str]) -> dict[str, Any]:
     """A body's fields, with each text back in its place."""
-    fields: dict[str, Any] = json.loads(body, object_hook=lambda o: text_of(o["$"]) if "$" in o else o)
+    fields: dict[str, Any] = (
+        json.loads(body, object_hook=lambda o: text_of(o["$"]) if "$" in o else o)
+        if '"$"' in body
+        else msgspec.json.decode(body)  # several times quicker
+    )
     return fields
 
 
@@ -79,7 +84,7 @@ def record_of(fields: dict[str, Any]) -> Record:
 
 
 def read_texts(stored: str) -> Texts:
-    return msgspec.json.decode(stored, type=Texts)
+    return _TEXTS.decode(stored)
 
 
 def write_texts(texts: Texts) -> str:

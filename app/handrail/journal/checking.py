@@ -9,6 +9,8 @@ from handrail.domain.errors import JournalError
 from handrail.domain.rows import Attachment
 from handrail.journal import chain
 
+_NAMES_MORE = (e.Observed, e.DoubtShown, e.Proposed, e.Started)  # frames or attachments
+
 
 class Broken(JournalError):
     """The record is not as it was written."""
@@ -49,11 +51,13 @@ class Walk:
         for seq, (body, texts) in enumerate(entries, 1):
             record = self._record(seq, body, texts)
             self.hash = chain.digest("event", body)
-            self.frames |= dict.fromkeys(frames_in(record.event))
-            self.attachments += attachments_in(record.event)
-            self.erased |= isinstance(record.event, e.Erased)
-            if isinstance(record.event, e.Redacted):
-                redacted.update(record.event.hashes)
+            if isinstance(event := record.event, _NAMES_MORE):
+                self.frames |= dict.fromkeys(frames_in(event))
+                self.attachments += attachments_in(event)
+            elif isinstance(event, e.Redacted):
+                redacted.update(event.hashes)
+            elif isinstance(event, e.Erased):
+                self.erased = True
             yield record
         if seq < self._length or not seq:
             raise self.broken(f"its last events were cut off, from event {seq + 1} on")
@@ -89,12 +93,12 @@ class Walk:
             record = chain.record_of(fields)
         except chain.UNREADABLE:
             raise self.broken(f"event {seq} was changed, and cannot be read") from None
-        if texts.keys() - named:
-            raise self.broken(f"event {seq} was changed, or text was added to it")
+        if texts.keys() != named:
+            if texts.keys() - named:
+                raise self.broken(f"event {seq} was changed, or text was added to it")
+            self._first_missing = self._first_missing or seq
         if texts:
             self._first_present = self._first_present or seq
-        if named - texts.keys():
-            self._first_missing = self._first_missing or seq
         for name, (salt, text) in texts.items():
             if (found := chain.text_hash(salt, text)) != name:
                 self._altered[name] = (seq, found)

@@ -16,9 +16,18 @@ UNTIDIED = (
 
 
 def erase(journal: Journal, session: str, at: float, by: str) -> None:
-    journal.erase_texts(session, at, by)
-    journal.frames.store.erase(session)
+    remove_content(journal, session, at, by)
     finish_erasures(journal)
+
+
+def remove_content(journal: Journal, session: str, at: float, by: str) -> None:
+    with journal.rebuilding:
+        journal.erase_texts(session, at, by)
+    journal.frames.store.erase(session)
+
+
+def quickly_rewritten(journal: Journal) -> bool:
+    return journal.shared or (journal.home / FILE_NAME).stat().st_size < _QUICKLY_REWRITTEN
 
 
 def finish_erasures(journal: Journal) -> None:
@@ -48,7 +57,7 @@ def scrub(journal: Journal) -> bool:
         return True
     with journal.rebuilding, journal.database.reading() as connection:
         busy = connection.scalar(sa.select(sessions.c.id).where(sessions.c.closed_at.is_(None)).limit(1))
-        rewrite = not busy or (journal.home / FILE_NAME).stat().st_size < _QUICKLY_REWRITTEN
+        rewrite = not busy or quickly_rewritten(journal)
         if rewrite:
             connection.exec_driver_sql("COMMIT")
             connection.exec_driver_sql("VACUUM")

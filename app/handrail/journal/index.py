@@ -1,9 +1,10 @@
 """What History and Oversight look things up in. All of it follows from the events, so it can be checked."""
 
 import json
-import re
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any, Literal, get_args
+
+import msgspec
 
 from handrail.domain import actions as a
 from handrail.domain import events as e
@@ -17,16 +18,16 @@ from handrail.journal.chain import valid
 Row = dict[str, Any]
 
 MERGED = 0  # stands for the event's number once a closed session's words are in one row
-_WORD = re.compile(r"[^\s\x00]+")  # PostgreSQL's text cannot hold a NUL
 _MOST_NAMES = 500
 
 
 def split(text: str) -> list[str]:
-    return _WORD.findall(valid(text).casefold())
+    return valid(text).casefold().replace("\0", " ").split()  # PostgreSQL's text cannot hold a NUL
 
 
 def joined(texts: Iterable[str]) -> str:
-    return " ".join(sorted(set(split(" ".join(texts)))))
+    text = " ".join(texts)
+    return text and " ".join(sorted(set(split(text))))
 
 
 def searchable(event: e.Event) -> list[str]:
@@ -67,7 +68,7 @@ def listed(name: str) -> str:
 
 
 def _with(names: str, name: str) -> str:
-    known = json.loads(names)
+    known = msgspec.json.decode(names) if name else []
     if not name or valid(name) in known or len(known) >= _MOST_NAMES:
         return names
     return json.dumps([*known, valid(name)])

@@ -1,8 +1,6 @@
 """Frames made small without losing a pixel. Most differ little from an earlier one, which is their base."""
 
 import io
-import struct
-import zlib
 from collections.abc import Callable
 
 import msgspec
@@ -12,6 +10,7 @@ from PIL import Image, WebPImagePlugin
 from handrail.domain import limits
 from handrail.domain.errors import JournalError
 from handrail.domain.pixels import Picture, Pixels
+from handrail.domain.png import PngEncoder
 from handrail.domain.value import Value
 
 _LONGEST_SIDE = 16_383  # WebP's limit
@@ -62,12 +61,5 @@ def unpack(content: bytes, base_of: Callable[[str], Pixels] | None) -> Pixels:
 
 
 def plain_png(pixels: Pixels) -> bytes:
-    """Neither filtered nor compressed. Pillow always filters, which is too slow for scrubbing."""
-    height, width, _ = pixels.shape
-    lines = np.zeros((height, 1 + width * 3), np.uint8)
-    lines[:, 1:] = pixels.reshape(height, -1)
-    header = struct.pack(">IIBBBBB", width, height, 8, 2, 0, 0, 0)
-    parts = [b"\x89PNG\r\n\x1a\n"]
-    for kind, content in ((b"IHDR", header), (b"IDAT", zlib.compress(lines.data, 0)), (b"IEND", b"")):
-        parts += [len(content).to_bytes(4), kind, content, zlib.crc32(content, zlib.crc32(kind)).to_bytes(4)]
-    return b"".join(parts)
+    """Not compressed, which would be too slow for scrubbing."""
+    return PngEncoder(level=0).encode(pixels.data, pixels.shape[1], pixels.shape[0])

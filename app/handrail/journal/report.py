@@ -1,6 +1,7 @@
 """A session as one page that needs nothing else, to read or to print."""
 
 import base64
+import math
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from datetime import UTC, datetime
@@ -20,7 +21,7 @@ from handrail.journal.decisions import as_approved, in_full
 from handrail.journal.manifest import Manifest, attachment_name
 from handrail.resources import RESOURCES
 
-_PREVIEW = (1280, 1280)
+_LONGEST_SIDE = 1600
 _SAID = ("agent", "reasoning")
 
 
@@ -31,8 +32,9 @@ class Previews:
         self._folder = folder
 
     def keep(self, frame_hash: str, image: Image.Image) -> None:
-        image.thumbnail(_PREVIEW)
-        image.save(self._folder / f"{frame_hash}.jpg", quality=75)
+        # By a whole factor, which is far quicker than resampling and keeps text sharp.
+        smaller = image.reduce(math.ceil(max(image.size) / _LONGEST_SIDE))
+        smaller.save(self._folder / f"{frame_hash}.jpg", quality=75)
 
     def take(self, frame_hash: str) -> str:
         """In base64, the first time. After that the page refers back to it."""

@@ -15,6 +15,7 @@ from handrail.journal.schema import sessions, words
 
 _MOST_WORDS = 20
 _LONGEST_TEXT = 1_000
+_SHOWN = [sessions.c[name] for name in Found.__struct_fields__]
 _DAMAGED = "The list of sessions is damaged. Run: handrail verify"
 
 
@@ -41,29 +42,37 @@ def _conditions(query: Query) -> list[sa.ColumnElement[bool]]:
     return conditions
 
 
-def _matching(connection: sa.Connection, query: Query) -> list[str]:
-    newest_first = sa.select(sessions.c.id).order_by(sessions.c.started_at.desc(), sessions.c.id)
-    return list(connection.scalars(newest_first.where(*_conditions(query))))
+def _newest_first(query: Query) -> sa.Select[Any]:
+    return (
+        sa.select(sessions.c.id)
+        .where(*_conditions(query))
+        .order_by(sessions.c.started_at.desc(), sessions.c.id)
+    )
 
 
 def matching(journal: Journal, query: Query) -> list[str]:
     """Their ids, newest first."""
     with journal.database.reading() as connection:
-        return _matching(connection, query)
+        return list(connection.scalars(_newest_first(query)))
 
 
 def search(journal: Journal, query: Query, offset: int = 0) -> Page:
+    """The database counts, since each row that Python reads takes a turn from the window's thread."""
+    found = _newest_first(query)
     with journal.database.reading() as connection:
-        ids = _matching(connection, query)
-        page = ids[offset : offset + PAGE]
-        rows = {row.id: row for row in connection.execute(sa.select(sessions).where(sessions.c.id.in_(page)))}
-    return Page(tuple(_found(rows[session]) for session in page), len(ids))
+        rows = connection.execute(found.with_only_columns(*_SHOWN).limit(PAGE).offset(offset)).all()
+        total = offset + len(rows)
+        if len(rows) == PAGE or (offset and not rows):
+            total = connection.execute(
+                sa.select(sa.func.count()).select_from(found.order_by(None).subquery())
+            ).scalar_one()
+    return Page(tuple(map(_found, rows)), total)
 
 
 def _found(row: Any) -> Found:
     try:
         lists = {"reviewers": json.loads(row.reviewers), "sites": json.loads(row.sites)}
-        return msgspec.convert({name: getattr(row, name) for name in Found.__struct_fields__} | lists, Found)
+        return msgspec.convert(dict(zip(Found.__struct_fields__, row, strict=True)) | lists, Found)
     except chain.UNREADABLE:
         raise JournalError(_DAMAGED) from None
 

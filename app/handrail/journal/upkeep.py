@@ -92,23 +92,25 @@ class Upkeep:
 
 
 def storage(journal: Journal, retention_days: int, now: float) -> Storage:
-    known = sa.case((tidied.c.seq == sessions.c.seq, tidied.c.size))
-    query = sa.select(sessions.c.id, sessions.c.started_at, sessions.c.seq, known).outerjoin(
-        tidied, tidied.c.session == sessions.c.id
-    )
-    with journal.database.reading() as connection:
-        rows = connection.execute(query).all()
     in_database = 0 if journal.shared else (journal.home / FILE_NAME).stat().st_size
-    per_event = in_database / max(sum(row.seq for row in rows), 1)
-    used, last_week = in_database, 0.0
-    for session, started_at, length, size in rows:
-        size = journal.frames.store.size(session) if size is None else size
-        used += size
-        last_week += size + length * per_event if started_at > now - 7 * DAY else 0
+    s, recent = sessions.c, sessions.c.started_at > now - 7 * DAY
+    measured = sessions.outerjoin(tidied, (tidied.c.session == s.id) & (tidied.c.seq == s.seq))
+    sums = [sa.func.sum(column) for column in (s.seq, tidied.c.size)]
+    totals = sa.select(sa.func.min(s.started_at), *sums, *(each.filter(recent) for each in sums))
+    with journal.database.reading() as connection:
+        first, *summed = connection.execute(totals.select_from(measured)).one()
+        unmeasured = connection.execute(UNTIDIED.with_only_columns(s.id, recent)).all()
+    events, in_frames, recent_events, recent_frames = (int(each or 0) for each in summed)
+    for session, is_recent in unmeasured:
+        size = journal.frames.store.size(session)
+        in_frames += size
+        recent_frames += size * is_recent
+    used = in_database + in_frames
+    last_week = recent_frames + in_database * recent_events / max(events, 1)
     room = journal.room()
     if room is None:
         return Storage(used, None, None, retention_days, full=False)
-    days_in_use = (now - min((row.started_at for row in rows), default=now)) / DAY
+    days_in_use = (now - (first or now)) / DAY
     daily = last_week / min(max(days_in_use, 1), 7)
     levels_off = retention_days and daily * (retention_days + 1) < used + room
     days_left = max(room, 0) / daily if daily and not levels_off else None

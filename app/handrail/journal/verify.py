@@ -19,6 +19,17 @@ from handrail.journal.signing import is_signed
 
 _BATCH = 500
 _LEDGER = "The ledger of sessions"
+# Built once: building a query takes longer than running it.
+_SESSION = sa.bindparam("session")
+_ROW = sa.select(sessions).filter_by(id=_SESSION)
+_ENTRIES = sa.select(ledger).filter_by(session=_SESSION)
+_EVENTS = (
+    sa.select(events.c.seq, events.c.body, events.c.hash, events.c.texts)
+    .filter_by(session=_SESSION)
+    .order_by(events.c.seq)
+)
+_DECISIONS = sa.select(decisions).filter_by(session=_SESSION).order_by(decisions.c.seq)
+_WORDS = sa.select(words).filter_by(session=_SESSION)
 
 
 def verify_journal(
@@ -123,10 +134,11 @@ def _verify_witnesses(journal: Journal, head: str) -> None:
 
 
 def check_session(connection: sa.Connection, session: str, trusted: Collection[str] | None) -> Walk:
-    row = connection.execute(sa.select(sessions).where(sessions.c.id == session)).mappings().first()
+    this = {"session": session}
+    row = connection.execute(_ROW, this).mappings().first()
     if row is None:
         raise Broken(f"Session {session} was deleted.")
-    entries = [_entry(entry) for entry in connection.execute(sa.select(ledger).filter_by(session=session))]
+    entries = [_entry(entry) for entry in connection.execute(_ENTRIES, this)]
     sealed = {entry["length"]: entry["head"] for entry in entries}
     walk = Walk(session, row["seq"], row["head"])
     if not (isinstance(row["seq"], int) and is_signed("event", row["head"], row["signer"], row["signature"])):
@@ -136,28 +148,23 @@ def check_session(connection: sa.Connection, session: str, trusted: Collection[s
         raise walk.broken("its last events were cut off")
 
     def bodies(rows: sa.Result[Any]) -> Iterator[tuple[str, str]]:
-        for seq, stored in enumerate(rows, 1):
-            if stored.seq != seq:
-                raise walk.broken(f"event {seq} is missing")
-            if (
-                chain.digest("event", stored.body) != stored.hash
-                or sealed.get(seq, stored.hash) != stored.hash
-            ):
+        for expected, (seq, body, stored_hash, texts) in enumerate(rows, 1):
+            if seq != expected:
+                raise walk.broken(f"event {expected} is missing")
+            if chain.digest("event", body) != stored_hash or sealed.get(seq, stored_hash) != stored_hash:
                 raise walk.broken(f"event {seq} was changed")
-            yield stored.body, stored.texts
+            yield body, texts
 
-    with connection.execute(sa.select(events).filter_by(session=session).order_by(events.c.seq)) as rows:
+    with connection.execute(_EVENTS, this) as rows:
         expected = _index(session, walk, walk.records(bodies(rows)))
     if 1 not in sealed or (expected.row["closed_at"] is not None and row["seq"] not in sealed):
         raise walk.broken("its entry was cut out of the ledger of sessions")
     for name, value in expected.row.items():
         if row[name] != value:
             raise walk.broken(f"its “{name}” in the index was changed")
-    decided = sa.select(decisions).filter_by(session=session).order_by(decisions.c.seq)
-    if [dict(each) for each in connection.execute(decided).mappings()] != expected.decisions:
+    if [dict(each) for each in connection.execute(_DECISIONS, this).mappings()] != expected.decisions:
         raise walk.broken("its decisions in the index were changed")
-    indexed = connection.execute(sa.select(words).filter_by(session=session))
-    if {each.seq: each.text for each in indexed} != expected.words:
+    if {each.seq: each.text for each in connection.execute(_WORDS, this)} != expected.words:
         raise walk.broken("its words in the index were changed")
     return walk
 

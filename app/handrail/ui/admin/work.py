@@ -36,6 +36,10 @@ class Work(QProgressBar):
         self._jobs.add(task)
         self.show()
 
+    async def idle(self) -> None:
+        while self._jobs:
+            await asyncio.wait(self._jobs)
+
     def cancel(self) -> None:
         _cancel(self._jobs)
         self.hide()

@@ -12,7 +12,7 @@ from PySide6.QtWidgets import QApplication, QFileDialog, QFrame
 from handrail.domain.archive import Archive, Query
 from handrail.ui.admin.work import Work
 from handrail.ui.approval.parts import Wrapped
-from handrail.ui.status import readable
+from handrail.ui.approval.text import prose
 from handrail.ui.widgets import Label, Tone, answer_of, button, column, counted, notice, restyle, row, spawn
 
 _KINDS = {"zip": "Handrail bundle (*.zip)", "csv": "CSV (*.csv)", "jsonl": "JSON Lines (*.jsonl)"}
@@ -77,10 +77,11 @@ class Jobs(QFrame):
     async def _verify(self, name: str, bundle: Path | None) -> None:
         self._begin("Verifying…")
         verdict = await self._archive.verify(bundle, self._advance)
+        text = verdict.text.removeprefix(f"{name} is intact. ")  # the title says that
         if verdict.intact:
-            self._end("success", f"✓ {name} is intact", verdict.text)
+            self._end("success", f"✓ {name} is intact", text)
         else:
-            self._end("danger", f"⚠ {name} did not verify", verdict.text)
+            self._end("danger", f"⚠ {name} did not verify", text)
 
     def _run(self, job: Callable[[], Coroutine[Any, Any, None]], failure: str) -> None:
         if self._work.busy and self._cancel.isVisibleTo(self):
@@ -125,8 +126,8 @@ class Jobs(QFrame):
 
     def _say(self, tone: Tone, title: str, text: str, *, running: bool) -> None:
         restyle(self, kind="banner", tone=tone)
-        self._title.say(readable(title))
-        self._text.setText(readable(text))
+        self._title.say(prose(title))
+        self._text.setText(prose(text))
         self._text.setVisible(bool(text))
         self._cancel.setVisible(running)
         self._close.setVisible(not running)

@@ -48,7 +48,7 @@ class SearchPage(QWidget):
         super().__init__()
         self._archive = archive
         self._listed = Query()
-        self._searching, self._paging, self._offering, self._measuring = (Work() for _ in range(4))
+        self._searching, self._paging, self._describing = Work(), Work(), Work()
         self._text = QLineEdit(placeholderText="Search tasks, messages, actions…", clearButtonEnabled=True)
         self._text.setObjectName("searchText")
         self._text.setAccessibleName("Search")
@@ -86,6 +86,7 @@ class SearchPage(QWidget):
         })  # fmt: skip
         self._lay_out()
         self.setFocusProxy(self._text)
+        shortcut(self._text, "Down", self._go_to_results).setContext(Qt.ShortcutContext.WidgetShortcut)
         shortcut(self, "F5", self.refresh)
         shortcut(self, "Ctrl+F", self._text.setFocus)
 
@@ -114,7 +115,7 @@ class SearchPage(QWidget):
         filters = row(self._text, self._period, *self._choices)
         filters.setStretch(0, 1)
         progress = row(self._searching, spacing=0)
-        for quiet in (self._paging, self._offering, self._measuring):  # one bar is enough to show
+        for quiet in (self._paging, self._describing):  # one bar is enough to show
             quiet.setFixedWidth(0)
             progress.addWidget(quiet)
         layout = column(bar, filters, progress, self._pages, self._space, spacing=6)
@@ -127,8 +128,7 @@ class SearchPage(QWidget):
 
     def refresh(self) -> None:
         self._search()
-        self._offering.run(self._offer_filters(), self._space.setText)
-        self._measuring.run(self._measure(), self._space.setText)
+        self._describing.run(self._describe_journal(), self._space.setText)
 
     def take_focus(self) -> None:
         (self._table if self._results.sessions else self._text).setFocus()
@@ -196,13 +196,12 @@ class SearchPage(QWidget):
         self._export.setEnabled(bool(total))
         self._replay.setEnabled(bool(total))
 
-    async def _offer_filters(self) -> None:
+    async def _describe_journal(self) -> None:
+        await self._searching.idle()  # the rows are what the reviewer waits for
         filters = await self._archive.filters()
         self._reviewer.offer(filters.reviewers)
         self._outcome.offer(filters.outcomes, capitals=True)
         self._site.offer(filters.sites)
-
-    async def _measure(self) -> None:
         text = _space(await self._archive.storage())
         self._space.setText(text)
         restyle(self._space, tone="warning" if "⚠" in text else "muted")
