@@ -1,29 +1,22 @@
-"""How settings and the Pools page grow with their input: `python -m tests.benchmarks.admin`."""
+"""The Pools page, with few pools and many: `python -m tests.benchmarks.admin`."""
 
 import asyncio
 import os
 import tempfile
 import time
-import timeit
 from pathlib import Path
-
-from PySide6.QtWidgets import QApplication
 
 from handrail.cli.accounts import Accounts
 from handrail.cli.admin import Administration
-from handrail.settings.model import Profile, Settings
 from handrail.settings.store import SettingsStore
 from handrail.ui.admin.pools_page import PoolsPage
+from tests.benchmarks.history import on_the_window_loop
+from tests.benchmarks.journal import show
 from tests.servers.graph import GraphServer
 from tests.support.forms import Hands
 
 
-def load_ms(store, agents):
-    store.save(Settings("0", {str(n): Profile(instructions="Be careful. " * 20) for n in range(agents)}))
-    return min(timeit.repeat(store.load, number=1, repeat=50)) * 1000
-
-
-async def page_ms(store, pools):
+async def opening(store, pools):
     with GraphServer() as graph:
         graph.page_size = 100
         for number in range(pools):
@@ -33,19 +26,23 @@ async def page_ms(store, pools):
         started = time.perf_counter()
         page.show()
         await Hands(page).sees("None yet")
-        return (time.perf_counter() - started) * 1000
+        page.deleteLater()
+        return time.perf_counter() - started
 
 
-async def main():
+async def measure(times):
     with tempfile.TemporaryDirectory() as home:
         store = SettingsStore(Path(home))
-        for agents in (1, 100):
-            print(f"Load settings, {agents:>4} agents {load_ms(store, agents):8.2f} ms")
-        await page_ms(store, 1)  # imports and fonts
-        for pools in (10, 1000):
-            print(f"Pools page,    {pools:>4} pools  {await page_ms(store, pools):8.2f} ms")
+        await opening(store, 1)  # imports and fonts
+        return [
+            (f"Open the Pools page, {pools:,} pools", [await opening(store, pools) for _ in range(times)])
+            for pools in (10, 1_000)
+        ]
+
+
+def rows(quick):
+    return on_the_window_loop(measure(3 if quick else 10))
 
 
 if __name__ == "__main__":
-    app = QApplication(["benchmark", "-platform", "offscreen"])
-    asyncio.run(main())
+    show(rows(quick=False))

@@ -1,13 +1,13 @@
-"""History, Oversight and the replay through the window: `python -m tests.benchmarks.history [EVENTS ...]`."""
+"""History, Oversight and the replay through the window: `python -m tests.benchmarks.history [--quick]`."""
 
 import asyncio
 import os
 import sys
 import tempfile
 import time
-from contextlib import closing
+from contextlib import asynccontextmanager, closing
+from functools import cache
 from pathlib import Path
-from statistics import median
 from types import SimpleNamespace
 
 import keyring
@@ -26,16 +26,14 @@ from handrail.journal.journal import Journal
 from handrail.ui.main_window import MainWindow
 from handrail.ui.services import Services
 from handrail.ui.theme import apply_theme
-from tests.benchmarks.journal import desktop, fill
+from tests.benchmarks.journal import desktop, grown, show, sizes
 from tests.support.record import Script
 
-STEPS = 60
 PACE = 0.15  # seconds between presses of a quick reader
 
 
 async def timed(act, done):
-    """Seconds until `done()`, the longest that the window's loop was held, and that thread's CPU time."""
-    cpu = time.thread_time()
+    """Seconds until `done()`, and the longest that the window's loop was held."""
     began = last = time.perf_counter()
     act()
     stall = 0.0
@@ -45,14 +43,41 @@ async def timed(act, done):
         now = time.perf_counter()
         stall, last = max(stall, now - last), now
         if finished:
-            return now - began, stall, time.thread_time() - cpu
+            return now - began, stall
 
 
-def show(what, runs):
-    taken, stalls, cpu = ([seconds * 1000 for seconds in column] for column in zip(*runs, strict=True))
-    print(
-        f"  {what:<44}{median(taken):8.0f}{max(taken):8.0f}{max(stalls):15.0f}{median(cpu):8.0f}", flush=True
-    )
+def on_the_window_loop(work):
+    os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
+    keyring.set_keyring(keyring.backends.fail.Keyring())
+    app = QApplication.instance() or QApplication([])
+    app.setQuitOnLastWindowClosed(False)
+    apply_theme(app)
+    with qasync.QEventLoop(app) as loop:
+        return loop.run_until_complete(work)
+
+
+@asynccontextmanager
+async def window_on(home):
+    """The window, what stands behind it, and the queue by which `handrail run` would reach it."""
+    engine, on_engine, orders = Engine(home), EngineThread(), asyncio.Queue()
+
+    async def requests():
+        while True:
+            yield await orders.get()
+
+    archive = JournalArchive(engine.journal, engine.accounts.store, engine.equipment.reviewer)
+    desk, admin = ThreadDesk(engine.supervisor, on_engine), Administration(engine.accounts, on_engine)
+    main, services = MainWindow(), Services(desk, admin, requests(), archive)
+    main.resize(1280, 720)
+    main.show()
+    await main.attach(services)
+    try:
+        yield main, services, orders
+    finally:
+        main.interrupt()
+        await main.finished()
+        main.deleteLater()
+        on_engine.close(engine.close())
 
 
 class Window:
@@ -77,7 +102,7 @@ class Window:
             )
 
         run = await timed(begin, lambda: seen.reset)
-        await asyncio.sleep(0.5)
+        await asyncio.sleep(0.3)
         return run
 
     async def search(self, text):
@@ -85,109 +110,86 @@ class Window:
 
 
 async def searching(w):
-    show("Open History, the first time", [await w.listed(w["tabHistory"].click)])
+    yield "Open History", [await w.listed(w["tabHistory"].click)]
     runs = []
     for _ in range(5):
         w["tabSessions"].click()
+        await asyncio.sleep(0.1)
         runs.append(await w.listed(w["tabHistory"].click))
-    show("Open History again", runs)
-    show("Type a word that is nowhere", [await w.search(f"zanzibar{n}") for n in range(5)])
-    show("Type three words", [await w.search(f"pay invoice 7{n}") for n in range(5)])
+    yield "Open History again", runs
+    yield "Search History for a word that is nowhere", [await w.search(f"zanzibar{n}") for n in range(5)]
+    yield "Search History for three words", [await w.search(f"pay invoice 7{n}") for n in range(5)]
     await w.search("")
     choose = w["reviewer"].setCurrentIndex
-    show("Choose a reviewer", [await w.listed(lambda n=n: choose(n)) for n in (1, 2, 3, 4, 0)])
-
-
-async def oversight(w):
+    yield "Filter History by reviewer", [await w.listed(lambda n=n: choose(n)) for n in (1, 2, 3, 4, 0)]
     w["tabOversight"].click()
     w["period"].setCurrentText("Choose dates")
     w["firstDay"].setDate(QDate(2026, 6, 1))
     w["lastDay"].setDate(QDate(2026, 6, 1))
-    for days in (30, 365):
-        first = QDate(2026, 6, 1).addDays(1 - days)
-        run = await timed(
-            lambda first=first: w["firstDay"].setDate(first),
-            lambda days=days: f"in {days} days" in w["cloudSummary"].text(),
-        )
-        show(f"Oversight of {days} days", [run])
-
-
-async def scrubbing(w, main, session, kind):
-    w["tabHistory"].click()
-    await w.search(session)
-
-    def drawn():
-        return main.findChild(QWidget, "scrubber").isVisible() and not w["shownScreen"].image.isNull()
-
-    show(f"Open a replay, {kind} frames", [await timed(w["openReplay"].click, drawn)])
-    slider = w["scrubber"]
-    for what, pause, keys in (
-        ("Step on", PACE, [Qt.Key.Key_Right] * 20),
-        ("Step on, as fast as frames come", 0, [Qt.Key.Key_Right] * 20),
-    ):
-        runs = []
-        for key in keys:
-            await asyncio.sleep(pause)
-            runs.append(await timed(lambda key=key: QTest.keyClick(slider, key), drawn))
-        show(f"  {what}", runs)
-    runs = []
-    for place in (0, 55, 12):  # none of them has been read ahead
-        await asyncio.sleep(1)
-        runs.append(await timed(lambda place=place: slider.setValue(place), drawn))
-    show("  Jump far", runs)
-    w["back"].click()
     await asyncio.sleep(0.5)
+    for days in (30, 365):
+        yield f"Oversight of {days} days", [await oversight(w, each) for each in (days - 2, days - 1, days)]
 
 
-def long_session(journal):
-    script = Script(journal, screens=desktop)
-    for _ in range(STEPS):
-        script.step(says="I will press the button that pays the invoice.", risk="high")
-    return script
+async def oversight(w, days):
+    first = QDate(2026, 6, 1).addDays(1 - days)
+    return await timed(
+        lambda: w["firstDay"].setDate(first), lambda: f"in {days} days" in w["cloudSummary"].text()
+    )
 
 
-async def measure(home, events):
+async def replaying(w, main, steps):
+    def drawn():
+        slider = main.findChild(QWidget, "scrubber")
+        return slider and slider.isVisible() and not w["shownScreen"].image.isNull()
+
+    await w.listed(w["tabHistory"].click)
+    yield "Open a replay", [await timed(w["openReplay"].click, drawn)]
+    slider, runs = w["scrubber"], []
+    for _ in range(8):
+        await asyncio.sleep(PACE)
+        runs.append(await timed(lambda: QTest.keyClick(slider, Qt.Key.Key_Right), drawn))
+    yield "Step on in a replay", runs
+    yield (
+        "Jump in a replay",
+        [await timed(lambda n=n: slider.setValue(steps * n // 10), drawn) for n in (9, 3, 6)],
+    )
+
+
+def record_a_session(home, steps):
     with closing(Journal(home)) as journal:
-        packed = long_session(journal).end()
+        drawn = cache(desktop)
+        script = Script(journal, screens=lambda step: drawn(step % 30))
+        for _ in range(steps):
+            script.step(says="I will press the button that pays the invoice.", risk="high")
+        script.end()
         list(upkeep.compact(journal))
-        fill(journal, events)
-    engine, on_engine = Engine(home), EngineThread()
-    await on_engine(engine.supervisor.recover())
-
-    async def no_requests():
-        yield await asyncio.Future()
-
-    archive = JournalArchive(engine.journal, engine.accounts.store, engine.equipment.reviewer)
-    desk, admin = ThreadDesk(engine.supervisor, on_engine), Administration(engine.accounts, on_engine)
-    main = MainWindow()
-    main.resize(1280, 720)
-    main.show()
-    await main.attach(Services(desk, admin, no_requests(), archive))
-    fresh = long_session(engine.journal).id  # still open, so its frames stay as they came
-    await asyncio.sleep(2)
-    print(f"{f'{events:,} events, ms':<46}{'median':>8}{'worst':>8}{'longest stall':>15}{'UI CPU':>8}")
-    w = Window(main)
-    await searching(w)
-    await scrubbing(w, main, fresh, "fresh 1440×900")
-    await scrubbing(w, main, packed, "compacted")
-    await oversight(w)
-    main.interrupt()
-    await main.finished()
-    main.deleteLater()
-    on_engine.close(engine.close())
 
 
-async def main():
-    keyring.set_keyring(keyring.backends.fail.Keyring())
-    for events in map(int, sys.argv[1:] or (100_000, 1_000_000)):
+async def sized(measured, size, what):
+    found = [row async for row in measured]
+    stalls = max(stall for _, runs in found for _, stall in runs)
+    times = [(f"{name}, {size}", [seconds for seconds, _ in runs]) for name, runs in found]
+    return [*times, (f"Longest stall of the window in {what}, {size}", [stalls])]
+
+
+async def measure(quick):
+    found = []
+    for events in sizes(quick)[::-1]:  # the first also pays for the imports
+        async with window_on(grown(events)) as (main, *_):
+            await asyncio.sleep(1)
+            found += await sized(searching(Window(main)), f"{events:,} events", "History")
+    for steps in (10, 100 if quick else 1_000):
         with tempfile.TemporaryDirectory() as folder:
-            await measure(Path(folder), events)
+            record_a_session(Path(folder), steps)
+            async with window_on(Path(folder)) as (main, *_):
+                found += await sized(replaying(Window(main), main, steps), f"{steps:,} steps", "a replay")
+    return found
+
+
+def rows(quick):
+    return on_the_window_loop(measure(quick))
 
 
 if __name__ == "__main__":
-    os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
-    app = QApplication([])
-    app.setQuitOnLastWindowClosed(False)
-    apply_theme(app)
-    with qasync.QEventLoop(app) as loop:
-        loop.run_until_complete(main())
+    show(rows("--quick" in sys.argv))

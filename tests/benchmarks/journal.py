@@ -1,27 +1,30 @@
-"""The record at the usual size and ten times that: `python -m tests.benchmarks.journal [EVENTS ...]`."""
+"""The record, small and large: `python -m tests.benchmarks.journal [--quick]`.
 
+The generated journals take minutes to write, so they are kept in `handrail-benchmarks` in the temporary
+folder, or in the folder that HANDRAIL_BENCHMARK_JOURNALS names.
+"""
+
+import gc
 import io
 import os
 import random
-import statistics
-import subprocess
+import shutil
 import sys
 import tempfile
-import time
+import timeit
 from contextlib import closing
-from datetime import date
 from pathlib import Path
+from statistics import median
 
 import keyring
 import keyring.backends.fail
 import numpy as np
-import psutil
 from PIL import Image, ImageDraw
 
 from handrail.domain.actions import Type
 from handrail.domain.archive import Query
 from handrail.domain.pixels import decode
-from handrail.journal import bundle, chain, decisions, erasure, ledger, oversight, schema, search, upkeep
+from handrail.journal import bundle, chain, decisions, erasure, ledger, schema, search, upkeep
 from handrail.journal.bundle_check import verify_bundle
 from handrail.journal.index import Index
 from handrail.journal.journal import Journal
@@ -60,6 +63,10 @@ class Batch:
         for row in (rows[0], rows[-1]):
             ledger.add(connection, signer, session, row["seq"], row["hash"])
         self.journal.frames.put(session, TINY.frame.hash, TINY.png)
+        # As upkeep leaves an ended session.
+        connection.execute(
+            schema.tidied.insert(), {"session": session, "seq": len(rows), "size": len(TINY.png)}
+        )
 
 
 def fill(journal, events):
@@ -77,64 +84,54 @@ def fill(journal, events):
                 script.step(Type(str(chance.random())), says=says, site=site, shown=chance.uniform(0.3, 6))
             batch.write(connection, script.end())
     journal.database.purge()
-    return script.id
 
 
-def show(what, figure):
-    print(f"  {what:<50}{figure}", flush=True)
+def grown(events):
+    """The home folder of a year's work."""
+    keyring.set_keyring(keyring.backends.fail.Keyring())
+    kept = os.environ.get("HANDRAIL_BENCHMARK_JOURNALS") or Path(tempfile.gettempdir(), "handrail-benchmarks")
+    home, draft = Path(kept, str(events)), Path(kept, f"{events}.part")
+    if not home.exists():
+        shutil.rmtree(draft, ignore_errors=True)
+        with closing(Journal(draft)) as journal:
+            fill(journal, events)
+        draft.rename(home)
+    return home
 
 
-def quick(what, work, times=5):
-    taken = []
-    for _ in range(times):
-        began = time.perf_counter()
-        work()
-        taken.append(time.perf_counter() - began)
-    show(what, f"{statistics.median(taken) * 1000:,.2f} ms")
+def sizes(quick):
+    return 1_000, 100_000 if quick else 1_000_000
 
 
-def long(what, work):
-    """`work` takes a progress function, at whose calls memory is sampled."""
-    process, began, cpu = psutil.Process(), time.perf_counter(), time.process_time()
-    before = most = process.memory_info().rss
-
-    def sample(*_):
-        nonlocal most
-        most = max(most, process.memory_info().rss)
-
-    work(sample)
-    times = f"{time.perf_counter() - began:,.1f} s ({time.process_time() - cpu:,.1f} s of CPU)"
-    show(what, f"{times}, memory +{(most - before) / 2**20:.0f} MB")
+def show(found):
+    print(f"{'ms':<72}{'median':>10}{'worst':>10}")
+    for what, seconds in found:
+        print(f"{what:<72}{median(seconds) * 1000:10,.1f}{max(seconds) * 1000:10,.1f}")
 
 
-def history(home, events):
-    with closing(Journal(home)) as journal:
-        last = fill(journal, events)
-        print(f"{events:,} events, {(home / 'journal.db').stat().st_size / 2**20:,.0f} MB")
-        quick("Open History", lambda: (search.search(journal, Query()), search.filters(journal)))
-        quick("Search for a word that is nowhere", lambda: search.search(journal, Query("zanzibar")))
-        quick("Search for three words", lambda: search.search(journal, Query("pay invoice 77")))
-        quick("Filter", lambda: search.search(journal, Query(reviewer="desk3", site="site7.example")))
-        for days, first in ((30, date(2026, 5, 3)), (365, date(2025, 6, 2))):
-            quick(
-                f"Oversight of {days} days",
-                lambda f=first: oversight.oversight(journal, f, date(2026, 6, 1), NOON),
-            )
-        command, variables = [sys.executable, "-m", "handrail", "sessions"], {"HANDRAIL_HOME": str(home)}
-        quick(
-            "handrail sessions",
-            lambda: subprocess.run(command, env=os.environ | variables, capture_output=True, check=True),
+def timed(work, times=1):
+    return timeit.repeat(work, "gc.enable()", number=1, repeat=times, globals={"gc": gc})
+
+
+def unheeded(*_):
+    pass
+
+
+def whole_journal(events, scratch):
+    size = f"{events:,} events"
+    with closing(Journal(grown(events))) as journal:
+        yield f"Verify the journal, {size}", timed(lambda: verify_journal(journal))
+        everything, path = search.matching(journal, Query()), scratch / "decisions.csv"
+        yield (
+            f"Export every decision, {size}",
+            timed(lambda: decisions.export_decisions(journal, everything, path, unheeded)),
         )
-        long("Verify the journal", lambda progress: verify_journal(journal, progress))
-        everything = search.matching(journal, Query())
-        long(
-            "Export every decision",
-            lambda p: decisions.export_decisions(journal, everything, home / "d.csv", p),
+        session = Script(journal).step().end()
+        yield (
+            f"Erase a session's content, {size}",
+            timed(lambda: erasure.remove_content(journal, session, NOON, "reviewer")),
         )
-        long("Erase a session", lambda _: erasure.erase(journal, last, NOON, "reviewer"))
-        script = Script(journal)
-        quick("Record a step: six synced appends and a frame", script.step, 50)
-        quick("Of each append, signing", lambda: journal.signer.sign("event", "0" * 64), 200)
+        yield f"Rewrite the journal after that, {size}", timed(lambda: erasure.finish_erasures(journal))
 
 
 def desktop(step):
@@ -153,33 +150,28 @@ def desktop(step):
     return decode(png.getvalue())
 
 
-def one_session(home, steps):
-    print(f"One session of {steps:,} steps, with drawn 1440×900 frames")
-    with closing(Journal(home)) as journal:
-        script, path = Script(journal, screens=desktop), home / "bundle.zip"
-        frames = [script.step().state.proposal.frame.hash for _ in range(steps)]
-        before = journal.frames.store.size(script.end())
-        long("Compact, without its rests", lambda progress: list(map(progress, upkeep.compact(journal))))
-        show("Size of the frames, against their PNGs", f"{journal.frames.store.size(script.id) / before:.2f}")
-        order = iter(frames)
-        quick(
-            "Read a compacted frame as a PNG",
-            lambda: journal.frames.get(script.id, next(order)),
-            min(steps, 30),
+def one_session(steps, scratch):
+    size, path = f"{steps:,} steps at 1440×900", scratch / "bundle.zip"
+    with closing(Journal(scratch / str(steps))) as journal:
+        script = Script(journal, screens=desktop)
+        for _ in range(steps):
+            script.step()
+        session = script.end()
+        yield f"Compact the screenshots, {size}", timed(lambda: list(upkeep.compact(journal)))
+        yield (
+            f"Export a bundle, {size}",
+            timed(lambda: bundle.export_bundle(journal, session, path, "reviewer", NOON, unheeded)),
         )
-        long(
-            "Export the bundle", lambda p: bundle.export_bundle(journal, script.id, path, "reviewer", NOON, p)
-        )
-        long(f"Verify the bundle, {path.stat().st_size / 2**20:,.0f} MB", lambda p: verify_bundle(path, p))
+        yield f"Verify a bundle, {size}", timed(lambda: verify_bundle(path, unheeded))
 
 
-def main():
-    keyring.set_keyring(keyring.backends.fail.Keyring())
-    for events in map(int, sys.argv[1:] or (100_000, 1_000_000)):
-        for measure, size in ((history, events), (one_session, max(events // 4_000, 5))):
-            with tempfile.TemporaryDirectory() as folder:
-                measure(Path(folder), size)
+def rows(quick):
+    with tempfile.TemporaryDirectory() as folder:
+        found = [row for events in sizes(quick) for row in whole_journal(events, Path(folder))]
+        return found + [
+            row for steps in (10, 50 if quick else 250) for row in one_session(steps, Path(folder))
+        ]
 
 
 if __name__ == "__main__":
-    main()
+    show(rows("--quick" in sys.argv))
