@@ -136,9 +136,9 @@ BREAKAGES = [Breakage(*fields) for fields in (
      "self._journal.summaries(closed_limit=0)", "()", "engine/test_holding.py failed_checkin"),
 
     (8, "links in the chain are not checked", "journal/checking.py",
-     'fields["prev"] != self.hash', "False", "journal/test_tampering.py"),
+     'fields["prev"] != self.hash', "False", "journal/test_chain.py"),
     (8, "the chain's head is not checked", "journal/checking.py",
-     "self.hash != self._head", "False", "journal/test_tampering.py"),
+     "self.hash != self._head", "False", "journal/test_chain.py"),
     (8, "changed text passes", "journal/checking.py",
      "redacted.get(name) != found", "False", "journal/test_tampering.py"),
     (8, "any key may sign", "journal/verify.py",

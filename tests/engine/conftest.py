@@ -1,5 +1,6 @@
 import pytest
 
+from handrail.review import settling
 from tests.servers.responses import ResponsesServer
 from tests.servers.w365 import W365Server
 from tests.support.postgres import emptied, on_both_databases
@@ -7,7 +8,7 @@ from tests.support.rig import rig
 
 
 def pytest_generate_tests(metafunc):
-    on_both_databases(metafunc, sqlite_only=["test_stopping_erases_a_secret"])
+    on_both_databases(metafunc, sqlite_only=["test_stopping_erases_a_secret", "test_a_bad_action"])
 
 
 @pytest.fixture
@@ -28,7 +29,10 @@ def model():
 
 
 @pytest.fixture
-def cloud(journal_kept):
+def cloud(journal_kept, monkeypatch):
+    """Its screen has changed by the time that input is answered, so there is no reaction to wait for."""
+    monkeypatch.setattr(settling, "REACTION_SECONDS", 0)
+    monkeypatch.setattr(settling, "QUIET_SECONDS", 0)
     with W365Server() as server:
         yield server
     assert not server.violations

@@ -8,7 +8,6 @@ from handrail.domain import commands
 from handrail.domain import events as e
 from handrail.domain.proposal import Approval
 from tests.servers.responses import SCREENSHOT, TOKENS_PER_REPLY, check, click, computer, function
-from tests.servers.w365 import W365Server
 from tests.support.rig import rig
 
 RAN = []
@@ -22,17 +21,15 @@ def look_up(order: str):
 
 
 @pytest.fixture
-def cloud():
-    with W365Server() as server:
-        RAN.clear()
-        server.on_input = lambda call: RAN.append(call.tool)
-        yield server
-    assert not server.violations
+def journal_kept():
+    """None of this depends on the database."""
 
 
 @pytest.fixture
 async def begin(home, monkeypatch, model, cloud):
     async def begin(*replies, profile=""):
+        RAN.clear()
+        cloud.on_input = lambda call: RAN.append(call.tool)
         home.mkdir(exist_ok=True)
         tools = f'functions = ["{__name__}:look_up"]\ntool_groups = ["shell"]'
         (home / "settings.toml").write_text(f"[profiles.default]\n{tools}\n{profile}")

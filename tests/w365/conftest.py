@@ -1,9 +1,17 @@
 import contextlib
 
 import pytest
+import stamina
 
 from tests.servers.gateway import GatewayServer
 from tests.servers.w365 import W365Server
+
+
+@pytest.fixture(autouse=True)
+def no_back_off():
+    """Each caller still makes its own number of attempts."""
+    with stamina.set_testing(True, attempts=100, cap=True):
+        yield
 
 
 @pytest.fixture
