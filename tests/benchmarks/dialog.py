@@ -1,56 +1,51 @@
-"""How long the approval dialog takes to present a proposal, and the longest that it holds up the window."""
+"""How long the approval dialog holds up the window for a proposal: `python -m tests.benchmarks.dialog`."""
 
-import asyncio
-import os
-import time
-from statistics import median
-
-import qasync
-from PySide6.QtWidgets import QApplication
-
-from handrail.domain.actions import Type
+from handrail.domain.actions import Click, Type
 from handrail.domain.proposal import SafetyCheck
 from handrail.ui.approval.dialog import ApprovalDialog
-from handrail.ui.theme import apply_theme
+from tests.benchmarks.window import in_qt, print_rows, timed
 from tests.support.dialog import DialogDriver
 from tests.support.proposals import CLICK, HIGH, SAFE, NotingDesk, pending
 
 MIXED = "שלום invoice 42 مرحبا\u200b "
+BATCH = [step for n in range(50) for step in (Click(24 * n + 30, 12 * n + 30), (Type("42"), SAFE))]
 CASES = {
     "one click": lambda: pending(says="I will pay it."),
-    "high risk, safety check": lambda: pending((CLICK, HIGH), checks=(SafetyCheck("a", "new", "Careful."),)),
-    "100 actions": lambda: pending(*[(CLICK, SAFE), (Type("42"), SAFE)] * 50),
-    "5,000 mixed characters": lambda: pending(Type((MIXED * 300)[:5_000])),
-    "100,000 mixed characters": lambda: pending(Type((MIXED * 5_000)[:100_000])),
+    "a high risk and a safety check": lambda: pending(
+        (CLICK, HIGH), checks=(SafetyCheck("a", "new", "No."),)
+    ),
+    "100 actions": lambda: pending(*BATCH),
+    "100,000 characters to type": lambda: pending(Type((MIXED * 5_000)[:100_000])),
 }
 
 
-async def once(driver, session):
-    start = time.perf_counter()
-    driver.dialog.present(session, activate=False)
-    last = time.perf_counter()
-    presenting = stall = last - start
-    await driver.tick()
-    while not driver["approve"].isEnabled():
-        await asyncio.sleep(0.001)
-        now = time.perf_counter()
-        stall, last = max(stall, now - last), now
-    return presenting, stall, last - start
+async def stall(driver, session):
+    """The longest, from when the proposal is presented until it can be approved."""
+
+    def present():
+        driver.dialog.present(session, activate=False)
+        driver.press("Alt+1")
+
+    _, longest = await timed(present, driver["approve"].isEnabled)
+    return longest
 
 
-async def main():
+async def measure(quick):
     driver = DialogDriver(ApprovalDialog(NotingDesk()))
     driver.dialog.resize(1220, 660)
-    print(f"{'median of 5, ms':28}{'present':>9}{'longest stall':>15}{'Approve on':>12}")
-    for name, make in CASES.items():
-        runs = [await once(driver, make()) for _ in range(5)]
-        presenting, stall, ready = (median(column) * 1000 for column in zip(*runs, strict=True))
-        print(f"{name:28}{presenting:9.0f}{stall:15.0f}{ready:12.0f}")
+    await stall(driver, pending())  # loads the fonts
+    return [
+        (
+            f"Longest stall as the dialog shows {name}",
+            [await stall(driver, make()) for _ in range(4 if quick else 9)],
+        )
+        for name, make in CASES.items()
+    ]
+
+
+def rows(quick):
+    return in_qt(measure(quick))
 
 
 if __name__ == "__main__":
-    os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
-    app = QApplication([])
-    apply_theme(app)
-    with qasync.QEventLoop(app) as loop:
-        loop.run_until_complete(main())
+    print_rows(rows(quick=False))

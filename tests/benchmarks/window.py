@@ -1,76 +1,163 @@
-"""The window's own work as timelines and session lists grow, in CPU time on the UI thread."""
+"""Switching session, the timeline, the list and the wall: `python -m tests.benchmarks.window`."""
 
 import asyncio
+import gc
 import os
+import tempfile
 import time
+from contextlib import closing
+from functools import partial
+from pathlib import Path
+from statistics import median
 
-os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
-
+import qasync
 from msgspec.structs import replace
-from PySide6.QtWidgets import QApplication
+from PySide6.QtWidgets import QApplication, QWidget
 
+from handrail import interpreter
+from handrail.cli.admin import Administration
+from handrail.cli.archive import JournalArchive
+from handrail.cli.wiring import Engine
 from handrail.domain.desk import Snapshot
-from handrail.domain.timeline import Entry
+from handrail.journal.journal import Journal
 from handrail.ui.board import Board
+from handrail.ui.main_window import MainWindow
+from handrail.ui.services import Services
 from handrail.ui.sessions.session_list import SessionList
-from handrail.ui.sessions.timeline_view import TimelineView
 from handrail.ui.theme import apply_theme
-from tests.support.proposals import FRAME, NotingDesk, pending
+from handrail.ui.viewer.wall import Wall
+from tests.support.proposals import NotingDesk, pending, plain_png
+from tests.support.record import Script
 
-ROUNDS = 30
-THOUGHT = "The invoice list is open, so I will find the invoice and check its amount against the task. " * 3
-
-
-def milliseconds(work, rounds=ROUNDS):
-    began = time.thread_time()
-    for _ in range(rounds):
-        work()
-        QApplication.processEvents()
-    return (time.thread_time() - began) * 1000 / rounds
+STEPS, SESSIONS = (10, 1000), (10, 100)
+THOUGHT = "The invoice list is open, so I will find the invoice and check its amount against the task. " * 2
 
 
-def timeline(steps):
-    view = TimelineView(NotingDesk())
-    view.resize(320, 600)
-    view.show()
-
-    def step():
-        view.add(Entry("reasoning", 0, 1, THOUGHT))
-        view.add(Entry("approved", 0, 1, "Approved by the reviewer", frame=FRAME))
-        view.add(Entry("action", 0, 1, "Click button “Pay”"))
-
-    load = milliseconds(lambda: [step() for _ in range(steps)], 1)
-    bar = view.verticalScrollBar()
-    return load, milliseconds(step), milliseconds(lambda: bar.setValue(bar.value() - 40))
+async def timed(act, done=lambda: True):
+    """Seconds until `done()` and the painting after it, and the longest that the window's loop was held."""
+    began = last = time.perf_counter()
+    act()
+    stall, finished = 0.0, False
+    while not finished:
+        finished = done()
+        await asyncio.sleep(0.001)
+        now = time.perf_counter()
+        stall, last = max(stall, now - last), now
+    return last - began, stall
 
 
-def session_list(count):
-    board = Board(QApplication.instance())
+async def stall_within(seconds):
+    end = time.perf_counter() + seconds
+    return (await timed(lambda: None, lambda: time.perf_counter() > end))[1]
+
+
+def recorded(journal, steps):
+    script = Script(journal)
+    for step in range(steps):
+        script.step(says=f"{step}. {THOUGHT}")
+    return script.end()
+
+
+async def switching(home, rounds):
+    with closing(Journal(home)) as journal:
+        sessions = {steps: recorded(journal, steps) for steps in (*STEPS, 0)}
+    engine, main = Engine(home), MainWindow()
+    archive = JournalArchive(engine.journal, engine.accounts.store, engine.accounts.reviewer)
+
+    async def requests():
+        yield await asyncio.Future()
+
+    main.resize(1280, 720)
+    main.show()
+    admin = Administration(engine.accounts, lambda work: work)
+    await main.attach(Services(engine.supervisor, admin, requests(), archive))
+    timeline = main.findChild(QWidget, "timeline")
+    model, bar = timeline.model(), timeline.verticalScrollBar()
+
+    def at_its_end():
+        return model.rowCount() and "given back" in model.index(model.rowCount() - 1).data()
+
+    found = []
+    for steps in STEPS:
+        shown, stalls = [], []
+        for _ in range(rounds):
+            main.workspace.select(sessions[0])
+            await asyncio.sleep(0.2)
+            taken, stall = await timed(partial(main.workspace.select, sessions[steps]), at_its_end)
+            shown.append(taken)
+            stalls.append(
+                max(stall, await stall_within(0.2 + steps / 1500))
+            )  # earlier rows are still laid out
+        scrolls = [(await timed(lambda: bar.setValue(bar.value() - 40)))[0] for _ in range(rounds)]
+        found += [
+            (f"Switch to a session of {steps:,} steps", shown),
+            (f"Longest stall while switching to {steps:,} steps", stalls),
+            (f"Scroll a timeline of {steps:,} steps", scrolls),
+        ]
+    main.interrupt()
+    await main.finished()
+    await engine.close()
+    return found
+
+
+class StillDesk(NotingDesk):
+    async def live_png(self, session):
+        return plain_png("white")
+
+
+async def crowd(count, rounds):
+    sessions = [replace(pending(session=f"s{number}"), lease_state="ready") for number in range(count)]
+    board, wall = Board(QApplication.instance()), Wall(StillDesk())
+    board.changed.connect(lambda snapshots: [wall.update_session(each) for each in snapshots])
     view = SessionList(board)
-    view.resize(250, 600)
+    view.resize(250, 660)
+    wall.resize(1280, 660)
     view.show()
-    sessions = [pending(session=f"s{number}") for number in range(count)]
 
-    def change(some):
-        for session in some:
+    def change_all():
+        for session in sessions:
             board.receive(Snapshot(replace(session)))
         board.flush()
 
-    milliseconds(lambda: change(sessions), 1)
-    return milliseconds(lambda: change(sessions[:1])), milliseconds(lambda: change(sessions))
+    changes, openings = [], []
+    for _ in range(rounds):
+        changes.append((await timed(change_all))[0])
+        openings.append((await timed(wall.show))[0])
+        await asyncio.sleep(0.2)
+        wall.hide()
+    view.hide()
+    return [
+        (f"Redraw the list when all of {count} sessions change", changes),
+        (f"Open the wall, {count} sessions", openings),
+    ]
 
 
-async def main():
+async def measure(rounds):
+    with tempfile.TemporaryDirectory() as folder:
+        found = await switching(Path(folder), rounds)
+    return found + [row for count in SESSIONS for row in await crowd(count, rounds)]
+
+
+def in_qt(work):
+    os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
     app = QApplication([])
+    app.setQuitOnLastWindowClosed(False)
     apply_theme(app)
-    timeline(5)  # loads the fonts
-    print(f"{'Timeline, steps':<20}{'load ms':>12}{'add one ms':>12}{'scroll ms':>12}")
-    for steps in (10, 1000):
-        print(f"{steps:<20}" + "".join(f"{each:>12.1f}" for each in timeline(steps)))
-    print(f"\n{'List, sessions':<20}{'one new ms':>12}{'all new ms':>12}")
-    for count in (10, 100, 1000):
-        print(f"{count:<20}" + "".join(f"{each:>12.1f}" for each in session_list(count)))
+    interpreter.tune()  # as the app does
+    gc.collect()
+    with qasync.QEventLoop(app) as loop:
+        return loop.run_until_complete(work)
+
+
+def rows(quick):
+    return in_qt(measure(5 if quick else 11))
+
+
+def print_rows(found):
+    print(f"{'ms':<68}{'median':>8}{'worst':>8}")
+    for name, seconds in found:
+        print(f"{name:<68}{median(seconds) * 1000:>8.0f}{max(seconds) * 1000:>8.0f}")
 
 
 if __name__ == "__main__":
-    asyncio.run(main())
+    print_rows(rows(quick=False))

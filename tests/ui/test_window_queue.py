@@ -26,6 +26,7 @@ async def waiting(w, count):
 async def test_the_oldest_is_shown_and_newcomers_wait_behind_it(home, monkeypatch):
     async with scripted(home, monkeypatch, clicks) as w:
         first, second, third = await waiting(w, 3)
+        assert w.review.text("others") == "2 more waiting"
         order = [line.split(",")[0] for line in w.lines("sessionList")]
         for session in (first, second, third, first):
             await w.next_proposal(session)

@@ -1,8 +1,9 @@
 """Starting, following and ending sessions in the main window."""
 
 import time
+from contextlib import closing
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QEvent, QObject, Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import (
     QAbstractButton,
@@ -15,10 +16,16 @@ from PySide6.QtWidgets import (
 )
 
 from handrail.domain import events as e
+from handrail.domain.commands import Stop
 from handrail.domain.practice import PRACTICE_TASKS
+from handrail.journal.erasure import erase
+from handrail.journal.journal import Journal
 from handrail.settings.store import SettingsStore
-from tests.servers.responses import SCREENSHOT, Status, click, computer, function, reasoning
-from tests.support.window import scripted, window
+from handrail.ui.sessions import erasures
+from tests.servers.responses import SCREENSHOT, Hang, Status, click, computer, function, reasoning
+from tests.support.record import NOON, Script
+from tests.support.rig import rig
+from tests.support.window import scripted, window, window_at
 
 
 async def test_one_click_starts_practice_and_its_end_offers_the_next(home, monkeypatch):
@@ -99,6 +106,7 @@ async def test_a_question_is_answered_in_the_box_and_drafts_stay_with_their_sess
     async with scripted(home, monkeypatch, [function("ask_reviewer", question="Which invoice?")]) as w:
         first = await w.start()
         await w.reads("Which invoice?", await w.shown("questionCard"))
+        await w.until(lambda: "Which invoice?" in w.lines("timeline")[-1])
         await w.type("tell", "The one from March")
         second = await w.start()
         w.main.workspace.select(second)
@@ -109,6 +117,113 @@ async def test_a_question_is_answered_in_the_box_and_drafts_stay_with_their_sess
         await w.until(lambda: not w.find("tell").toPlainText())
         assert [said.text for said in await w.rig.events(first, e.MessageSent)] == ["The one from March"]
         assert not await w.rig.events(second, e.MessageSent)
+
+
+async def test_a_request_for_help_leads_to_control_and_the_agent_goes_on_after_it(home, monkeypatch):
+    script = [function("request_takeover", reason="It wants a code."), "Signed in."]
+    async with scripted(home, monkeypatch, script) as w:
+        session = await w.start()
+        await w.reads("It wants a code.", await w.shown("takeoverCard"))
+        await w.activate(w.main)
+        await w.click("help")
+        await w.rig.until(session, lambda state: state.control == "person")
+        await w.until(lambda: not w.find("takeoverCard"))
+        await w.hand_back(session, "The code is in.")
+        await w.reads("Signed in.", await w.shown("answerCard"))
+        assert "The code is in." in str(w.model.requests[-1].body["input"])
+        assert any("It wants a code." in line for line in w.lines("timeline"))
+
+
+async def test_a_request_for_help_can_be_declined(home, monkeypatch):
+    async with scripted(home, monkeypatch, [function("request_takeover", reason="Sign in.")]) as w:
+        await w.start()
+        await w.activate(w.main)
+        await w.click("reply", await w.shown("takeoverCard"))
+        assert w.find("tell").hasFocus()
+        await w.type("tell", "Use the guest page")
+        await w.press("Return")
+        await w.shown("answerCard")
+        assert "Use the guest page" in str(w.model.requests[-1].body["input"])
+
+
+async def test_what_the_agent_is_writing_shows_until_it_stops(home, monkeypatch):
+    async with scripted(home, monkeypatch, [Hang()]) as w:
+        session = await w.start()
+        await w.reads("The agent is writing…\nI will")
+        await w.rig.desk.send(Stop(session))
+        await w.until(lambda: not w.find("streaming"))
+
+
+async def test_a_long_timeline_opens_at_its_end_and_keys_go_round_the_sessions(home, monkeypatch):
+    with closing(Journal(home)) as journal:
+        long = Script(journal)
+        for _ in range(45):
+            long.step(says="A thought that is long enough to need a second line in the timeline.")
+        long.end()
+        short = Script(journal, at=long.at).end()
+    async with window(home, monkeypatch) as w:
+        assert w.main.workspace.selected == short
+        await w.press("Ctrl+PgDown")
+        await w.until(lambda: len(w.lines("timeline")) == 45 * 3 + 3)
+        view = w.find("timeline")
+        await w.until(lambda: view.rowHeight(1) == view.rowHeight(45 * 3 - 2))
+        await w.until(lambda: view.rowAt(view.viewport().height() - 2) == 45 * 3 + 2)
+        await w.press("Ctrl+PgDown")
+        assert w.main.workspace.selected == short
+
+
+async def test_the_newest_session_is_selected_however_slowly_the_list_arrives(home, monkeypatch):
+    with closing(Journal(home)) as journal:
+        *_, newest = (Script(journal, at=NOON + minute * 60).end() for minute in range(3))
+    async with rig(home, monkeypatch) as reviewer:
+
+        async def watch(listener):
+            for snapshot in reviewer.snapshots.values():
+                listener(snapshot)
+                QApplication.processEvents()
+
+        monkeypatch.setattr(reviewer.desk, "watch", watch)
+        async with window_at(reviewer, monkeypatch) as w:
+            assert w.main.workspace.selected == newest
+
+
+async def test_a_session_erased_from_outside_the_window_loses_its_text_and_screen(home, monkeypatch):
+    monkeypatch.setattr(erasures, "LOOK_EVERY_MS", 20)
+    with closing(Journal(home)) as journal:
+        Script(journal, "Keep this").end()
+        session = Script(journal, "Pay Contoso", at=NOON + 60).step(says="Paying Contoso.").end()
+        async with window(home, monkeypatch) as w:
+            await w.shown("lastScreen")
+            erase(journal, session, time.time(), "owner")
+            await w.until(lambda: "erased by owner" in "".join(w.lines("timeline")))
+            assert "Contoso" not in str((w.words(), w.lines("timeline"), w.lines("sessionList")))
+            assert w.lines("sessionList")[1].startswith("Keep this")
+
+
+async def test_nothing_is_repainted_while_sessions_only_wait(home, monkeypatch):
+    class Paints(QObject):
+        def eventFilter(self, watched, event):
+            if event.type() == QEvent.Type.Paint:
+                painted.append(watched)
+            return False
+
+    def tick():
+        painted.clear()
+        w.main.workspace.board.ticked.emit()
+        QApplication.processEvents()
+        return not painted
+
+    painted, paints = [], Paints()
+    async with scripted(home, monkeypatch, []) as w:
+        await w.start()
+        await w.shown("answerCard")
+        for part in (w.find("sessionList").viewport(), *map(w.find, ("facts", "status", "pause"))):
+            part.installEventFilter(paints)
+        await w.until(tick, seconds=5)
+        now = time.time
+        monkeypatch.setattr(time, "time", lambda: now() + 180)
+        assert not tick() and w.find("sessionList").viewport() in painted
+        assert w.lines("sessionList")[0].endswith("· 3 min")
 
 
 async def test_an_error_offers_retry(home, monkeypatch):
@@ -126,7 +241,10 @@ async def test_input_that_may_have_run_is_judged_on_both_frames(home, monkeypatc
         w.cloud.fail("click", "drop", landed=True)
         session = await w.start()
         await w.rig.approve(session)
-        await w.reads("Before\nAfter")
+        await w.reads("Before\nAfter: exactly the same")
+        await w.until(
+            lambda: any("Click at (10, 20)" in line for line in w.lines("timeline") if "Approved" in line)
+        )
         await w.click("ran")
         await w.shown("answerCard")
         assert [judged.ran for judged in await w.rig.events(session, e.InputJudged)] == [True]

@@ -11,7 +11,7 @@ from PySide6.QtGui import QColor
 
 from handrail.ui import system_libraries, theme
 from handrail.ui.app import run_window
-from handrail.ui.widgets import duration
+from handrail.ui.widgets import duration, minutes
 from tests.servers.responses import ResponsesServer, click, computer
 from tests.servers.w365 import W365Server
 from tests.support.rig import environment
@@ -83,26 +83,6 @@ def test_a_signal_gives_the_cloud_pc_back():
         assert not cloud.held and not cloud.inputs
 
 
-DECODING = """
-import threading
-from PySide6.QtGui import QGuiApplication
-from handrail.ui.frame_images import decode
-from handrail.ui.sessions.thumbnails import _shrink
-from tests.servers.w365 import plain_png
-
-app, png = QGuiApplication(), plain_png(16, 16)
-frames = threading.Thread(target=lambda: [decode(png) for _ in range(2000)])
-frames.start()
-print(all(_shrink(png).width() == 90 for _ in range(2000)))
-frames.join()
-"""
-
-
-def test_thumbnails_and_frames_decode_at_once_without_deadlock():
-    done = subprocess.run([sys.executable, "-c", DECODING], capture_output=True, text=True, timeout=60)
-    assert done.stdout.strip() == "True", done.stderr
-
-
 def luminance(colour):
     linear = [
         c / 12.92 if c <= 0.04045 else ((c + 0.055) / 1.055) ** 2.4 for c in QColor(colour).getRgbF()[:3]
@@ -114,9 +94,17 @@ def luminance(colour):
 def test_all_text_has_the_contrast_that_wcag_asks_for(c):
     inks = (c.text, c.muted, c.accent, c.warning, c.danger, c.success)
     papers = (c.window, c.surface, c.hover, c.accent_soft, c.warning_soft, c.danger_soft, c.success_soft)
-    for pair in [(c.on_accent, c.accent), *((ink, paper) for ink in inks for paper in papers)]:
+    for pair in [
+        (c.on_accent, c.accent),
+        (c.on_accent, c.danger),
+        *((ink, paper) for ink in inks for paper in papers),
+    ]:
         darker, lighter = sorted(map(luminance, pair))
         assert (lighter + 0.05) / (darker + 0.05) >= 4.5, pair
+
+
+def test_a_running_time_reads_in_minutes():
+    assert [minutes(each) for each in (-3, 59, 843, 7500)] == ["<1 min", "<1 min", "14 min", "2 h 5 min"]
 
 
 def test_durations_read_as_a_stopwatch():

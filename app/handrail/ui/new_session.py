@@ -3,7 +3,7 @@
 import asyncio
 
 from msgspec.structs import replace
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import QPoint, Qt, Signal
 from PySide6.QtWidgets import QCheckBox, QComboBox, QDialog, QFormLayout, QLayout, QLineEdit, QWidget
 
 from handrail.domain.errors import HandrailError
@@ -18,7 +18,7 @@ from handrail.ui.widgets import Label, button, column, frame, named, row, spawn
 _ABOUT = {
     "local": "A browser on this machine, wiped afterwards. With no start URL it opens on the practice sites, "
     "a safe place to try a real agent.",
-    "w365": "A Cloud PC from your pool. It is billed while it is held, and wiped when it is given back.",
+    "w365": "A Cloud PC from your pool, billed while it is held and wiped afterwards.",
 }
 _NO_MODEL = "No model is set up for this agent yet. Add one in Settings, or try Practice, which needs none."
 _NO_TENANT = "Windows 365 is not set up yet. Add your tenant in Settings, or use the local computer."
@@ -38,6 +38,7 @@ class NewSessionDialog(QDialog):
 
     def __init__(self, services: Services, parent: QWidget) -> None:
         super().__init__(parent)
+        self._window = parent
         self._on_worker = services.team is not None
         self.setObjectName("newSessionDialog")
         self.setWindowTitle("New session")
@@ -96,6 +97,10 @@ class NewSessionDialog(QDialog):
 
     def present(self) -> None:
         self.read_settings()
+        if not self.isVisible():
+            # Left to the desktop, it can jump to a corner if a notice resizes it just as it opens.
+            self.adjustSize()
+            self.move(self._window.geometry().center() - self.rect().center() - QPoint(0, 30))
         self.open()
         self._task.setFocus(Qt.FocusReason.OtherFocusReason)
 
@@ -195,6 +200,6 @@ def _label(title: str, field: QWidget) -> Label:
     label = Label(title)
     if title:
         label.setBuddy(field)
-        label.setMinimumHeight(label.fontMetrics().height() + 12)  # level with the field's first line
+        label.setFixedHeight(label.fontMetrics().height() + 12)  # level with the field's first line
         field.setAccessibleName(title)
     return label

@@ -80,8 +80,3 @@ def clock_time(moment: float) -> str:
     """The time of day, with the date unless it is today."""
     then = time.localtime(moment)
     return time.strftime("%H:%M" if then[:3] == time.localtime()[:3] else "%d %b %H:%M", then)
-
-
-def readable(text: str) -> str:
-    """Prose from an agent or a server: its lines kept, and anything hidden in them spelt out."""
-    return "\n".join(map(visible, text.strip().split("\n")))

@@ -6,7 +6,8 @@ Widgets choose a style by property. Buttons have `kind` (primary, confirm, dange
 """
 
 from functools import cache
-from typing import Literal, NamedTuple
+from pathlib import Path
+from typing import Any, Literal, NamedTuple
 
 from PySide6.QtCore import QPoint, QRect, QSize, Qt
 from PySide6.QtGui import QColor, QIcon, QIconEngine, QPainter, QPalette, QPixmap
@@ -80,6 +81,12 @@ QPlainTextEdit[kind="bare"] {{ padding-top: 7px; padding-bottom: 3px; }}
 QPlainTextEdit[kind="bare"]:!focus {{ background: transparent; border-color: transparent; }}
 QComboBox {{ padding-left: 7px; combobox-popup: 0; }}
 QComboBox QAbstractItemView {{ background: {surface}; border: 1px solid {border}; outline: 0; }}
+QComboBox QAbstractItemView::item {{ padding: 5px; }}
+QComboBox QAbstractItemView::item:selected, QMenu::item:selected {{
+    background: {accent_soft}; color: {text}; }}
+QMenu {{ background: {surface}; border: 1px solid {border}; padding: 4px; }}
+QMenu::item {{ padding: 6px 18px 6px 10px; border-radius: 4px; }}
+QMenu::item:disabled {{ color: {disabled}; }}
 QComboBox::drop-down, QDateEdit::drop-down, QAbstractSpinBox::up-button, QAbstractSpinBox::down-button {{
     border: 0; width: 22px; }}
 QComboBox::down-arrow, QAbstractSpinBox::down-arrow {{
@@ -101,6 +108,13 @@ QLabel[tone="muted"] {{ color: {muted}; }}
 QAbstractItemView[kind="plain"] {{ background: transparent; border: 0; outline: 0; }}
 QTreeView[kind="table"]::item {{ padding: 6px 8px 6px 2px; }}
 QTreeView[kind="table"]::item:selected {{ background: {accent_soft}; color: {text}; }}
+QHeaderView::section {{
+    background: {surface}; color: {muted}; border: 0; border-bottom: 1px solid {border}; padding: 5px; }}
+QTabWidget::pane {{ border: 0; border-top: 1px solid {border}; top: -1px; }}
+QTabBar {{ outline: 0; }}
+QTabBar::tab {{ padding: 7px 14px; border-bottom: 2px solid transparent; }}
+QTabBar::tab:selected {{ color: {accent}; border-color: {accent}; }}
+QTabBar::tab:hover, QTabBar::tab:focus {{ background: {hover}; }}
 QSlider::groove:horizontal {{ height: 4px; background: {border}; border-radius: 2px; }}
 QSlider::sub-page:horizontal {{ background: {accent}; border-radius: 2px; }}
 QSlider::handle:horizontal {{
@@ -177,10 +191,18 @@ def _repaint(app: QApplication) -> None:
 
 
 @cache
-def _glyph(name: str, colour: str, width: int, height: int) -> QPixmap:
-    import qtawesome  # loading its fonts would hold up the first paint
+def _font() -> Any:
+    """Left to itself, QtAwesome loads a dozen fonts, and on Windows installs them for the user."""
+    import qtawesome  # it would hold up the first paint
 
-    pixmap: QPixmap = qtawesome.icon(name, color=colour).pixmap(QSize(width, height), 1.0)
+    folder = Path(qtawesome.__file__).with_name("fonts")
+    font, names = (next(folder.glob(f"materialdesignicons6-*.{kind}")).name for kind in ("ttf", "json"))
+    return qtawesome.IconicFont(("mdi6", font, names, str(folder)))
+
+
+@cache
+def _glyph(name: str, colour: str, width: int, height: int) -> QPixmap:
+    pixmap: QPixmap = _font().icon(f"mdi6.{name}", color=colour).pixmap(QSize(width, height), 1.0)
     return pixmap
 
 
@@ -201,4 +223,4 @@ class _ThemedIcon(QIconEngine):
 @cache
 def icon(name: str, role: Role = "text") -> QIcon:
     """A Material Design icon by name, such as "pause". It takes its colour when it is drawn."""
-    return QIcon(_ThemedIcon(name if "." in name else f"mdi6.{name}", role))
+    return QIcon(_ThemedIcon(name, role))

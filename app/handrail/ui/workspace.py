@@ -123,7 +123,8 @@ class Workspace(QWidget):
             self._queue.showing.connect(team.claim)
             self.dialog.not_taken.connect(self._team_bar.tell_if_overtaken)
         await self._desk.watch(self.board.receive)
-        self.board.flush()  # so that the welcome page does not flash up before the sessions
+        self.board.flush()
+        self._sessions.begin()
         self._listening = spawn(self._follow_requests())
 
     async def ask_to_quit(self) -> bool | None:

@@ -14,6 +14,7 @@ from handrail.domain.assessment import Assessment, Place, TypedValue
 from handrail.domain.proposal import Change, SafetyCheck
 from handrail.domain.screen import Box, Frame, Point
 from handrail.domain.wording import MASK
+from handrail.ui.approval.action_row import ActionRow
 from handrail.ui.approval.frame_view import FrameView
 from handrail.ui.approval.text import exact, mask
 from tests.support.dialog import until
@@ -207,3 +208,38 @@ async def test_a_frame_view_ends_on_the_newest_picture(qtbot):
     await until(
         lambda: not view.image.isNull() and view.image.pixelColor(0, 0) == QColor(Qt.GlobalColor.blue)
     )
+
+
+async def test_the_earlier_screen_can_be_seen_large_but_not_approved(review):
+    change = Change(Frame("gray", FRAME.size), (Box(100, 100, 32, 16), Box(900, 600, 16, 16)))
+    await review.show(change=change)
+    await until(lambda: not review["before"].image.isNull())
+    review.click("nextChange")
+    assert review["frame"].region().contains(100, 100) and not review["frame"].region().contains(900, 600)
+    review.press("Ctrl+B")
+    review.wait(5)
+    review.press("Ctrl+Return")
+    assert review["frame"].image.pixelColor(0, 0) == QColor("gray")
+    assert "earlier screen" in review.text("status")
+    review.click("flip")
+    review.press("Ctrl+Return")
+    assert review["frame"].image.pixelColor(0, 0) == QColor("white")
+    assert await review.sent() == []
+    await review.show()
+    review.press("Ctrl+B")  # this one has no earlier screen
+    assert review["approve"].isEnabled()
+
+
+async def test_a_step_of_another_session_is_pointed_out(review):
+    titles = []
+    for session in ("s1", "s1", "s2", "s2"):
+        await review.appear(session=session)
+        titles.append(review.text("taskTitle"))
+    assert titles == ["Task", "Task", "Another task", "Task"]
+
+
+async def test_the_rows_of_a_long_batch_do_not_outlive_it(review):
+    await review.show(*[CLICK] * 25)
+    await review.show()
+    assert not review.shows("action2")
+    await until(lambda: len(review.dialog.findChildren(ActionRow)) == 1)

@@ -149,3 +149,9 @@ async def test_tab_goes_through_the_actions_before_the_buttons(review):
         review.press("Tab")
         stops.append(review.dialog.focusWidget().objectName())
     assert stops == ["actions", "keep1", "keep2", "editor2", "keep3", "count", "deny"]
+
+
+async def test_edit_is_off_when_there_is_nothing_to_change(review):
+    await review.show(Screenshot())
+    review.press("Ctrl+E")
+    assert not review["edit"].isEnabled() and review.text("edit").startswith("Edit")

@@ -53,7 +53,14 @@ async def test_approve_is_never_the_default(review):
     assert await review.sent() == []
 
 
-@pytest.mark.parametrize("leave", [lambda review: review.press("Esc"), lambda review: review.dialog.close()])
+@pytest.mark.parametrize(
+    "leave",
+    [
+        lambda review: review.press("Esc"),
+        lambda review: review.click("later"),
+        lambda review: review.dialog.close(),
+    ],
+)
 async def test_escape_and_closing_put_it_aside_with_its_ticks(review, leave):
     aside = []
     review.dialog.put_aside.connect(aside.append)
@@ -139,7 +146,8 @@ async def test_pause_control_and_quit_are_never_delayed(review):
         for keys in ("Ctrl+.", "Ctrl+T", "Ctrl+Q"):
             review.press(keys)
         review.press("Ctrl+D")
-    assert heard == ["pause", "s1", "quit"] * 2
+    review.click("pauseAll")
+    assert heard == ["pause", "s1", "quit"] * 2 + ["pause"]
 
 
 async def test_a_held_key_decides_nothing(review):

@@ -14,6 +14,9 @@ from handrail.ui.approval.text import exact
 from handrail.ui.widgets import column, frame
 
 _ROWS_AT_FIRST = 3
+_ROWS_IN_A_GROUP = 10
+_FIRST_PAINT_MS = 60  # left free for the screen and its marks
+_RETIRE_MS = 30
 _TYPED_EXCERPT = 300
 
 
@@ -54,9 +57,14 @@ class ActionList(Scroller):
         self._draft: Draft | None = None
         self._rows: list[ActionRow] = []
         self._image, self._editing = QImage(), False
-        self._column = column()
-        # A long batch is built a row at a time, so that the window never stalls.
-        self._builder = QTimer(self, interval=1)
+        # So that the window never stalls, a long batch is built a row at a time, and is laid out
+        # and thrown away a group at a time.
+        self._column, self._group = column(), column()
+        self._groups: list[QWidget] = []
+        self._page = QWidget()
+        self._pages = column(self._page)
+        self.fill(self._pages)
+        self._builder = QTimer(self)
         self._builder.timeout.connect(self._build_more)
         self.setMinimumSize(410, 70)  # a host name fits beside a close-up
 
@@ -65,7 +73,8 @@ class ActionList(Scroller):
         return not self._builder.isActive()
 
     def show_draft(self, draft: Draft) -> None:
-        self._draft, self._rows = draft, []
+        self._retire()
+        self._draft, self._rows, self._groups = draft, [], []
         self._image, self._editing = QImage(), False
         self._column = column(spacing=6)
         self._add_rows(draft)
@@ -73,7 +82,11 @@ class ActionList(Scroller):
         if draft.proposal.typed:
             whole.addWidget(_typed_values(draft, self._keys))
         whole.addStretch(1)
-        self.fill(whole)
+        self._page = QWidget()
+        self._page.setLayout(whole)
+        self._pages.addWidget(self._page)
+        self._page.show()
+        self.verticalScrollBar().setValue(0)
 
     def refresh(self, image: QImage, editing: bool) -> None:
         self._image, self._editing = image, editing
@@ -89,6 +102,15 @@ class ActionList(Scroller):
         if index < len(self._rows):
             self.ensureWidgetVisible(self._rows[index], 0, 0)
 
+    def _retire(self) -> None:
+        self._page.hide()
+        self._pages.removeWidget(self._page)
+        if len(self._groups) < 2:
+            self._page.deleteLater()
+            return
+        for turn, part in enumerate((*self._groups[1:], self._page), 1):
+            QTimer.singleShot(_FIRST_PAINT_MS + turn * _RETIRE_MS, part, part.deleteLater)
+
     def _add_rows(self, draft: Draft) -> None:
         for index in range(len(self._rows), len(draft.actions))[: 1 if self._rows else _ROWS_AT_FIRST]:
             made = ActionRow(draft, index, self._keys)
@@ -98,9 +120,14 @@ class ActionList(Scroller):
             made.pointed_at.connect(self.pointed_at)
             made.refresh(self._image, self._editing)
             self._rows.append(made)
-            self._column.addWidget(made)
+            if index % _ROWS_IN_A_GROUP == 0:
+                self._group = column(spacing=6)
+                self._groups.append(QWidget())
+                self._groups[-1].setLayout(self._group)
+                self._column.addWidget(self._groups[-1])
+            self._group.addWidget(made)
         if len(self._rows) < len(draft.actions):
-            self._builder.start()
+            self._builder.start(_FIRST_PAINT_MS if len(self._rows) == _ROWS_AT_FIRST else 1)
         else:
             self._builder.stop()
 

@@ -1,10 +1,11 @@
 """An attached image or PDF, to scroll through and zoom into."""
 
 import asyncio
+import io
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QBuffer, QByteArray, QMargins, Qt
-from PySide6.QtGui import QImage, QImageReader, QPixmap, QResizeEvent
+from PySide6.QtGui import QImage, QPixmap, QResizeEvent
 from PySide6.QtWidgets import QAbstractScrollArea, QLabel, QScrollArea, QSizePolicy, QStackedWidget
 
 from handrail.domain.errors import HandrailError
@@ -18,14 +19,18 @@ _LONGEST_SIDE = 3_000
 
 
 def _decode(content: bytes) -> QImage:
-    buffer = QBuffer()
-    buffer.setData(QByteArray(content))
-    reader = QImageReader(buffer)
-    reader.setAutoTransform(True)  # a phone stores its photographs on their side
-    size = reader.size()
-    if max(size.width(), size.height()) > _LONGEST_SIDE:
-        reader.setScaledSize(size.scaled(_LONGEST_SIDE, _LONGEST_SIDE, Qt.AspectRatioMode.KeepAspectRatio))
-    return reader.read()
+    """Not with Qt's reader: on a thread, it can deadlock with the window loading a picture of its own."""
+    from PIL import Image, ImageOps
+
+    try:
+        with Image.open(io.BytesIO(content), formats=("PNG", "JPEG")) as stored:
+            stored.thumbnail((_LONGEST_SIDE, _LONGEST_SIDE))
+            upright = ImageOps.exif_transpose(stored).convert(
+                "RGBA"
+            )  # a phone stores photographs on their side
+    except (OSError, ValueError, SyntaxError, Image.DecompressionBombError):
+        raise HandrailError("It is damaged.") from None
+    return QImage(upright.tobytes(), upright.width, upright.height, QImage.Format.Format_RGBA8888).copy()
 
 
 def _pdf_view(content: bytes) -> "QPdfView":
@@ -73,8 +78,6 @@ class Document(QStackedWidget):
             self._view = self._pdf = _pdf_view(content)
         else:
             self._image = await asyncio.to_thread(_decode, content)
-            if self._image.isNull():
-                raise HandrailError("It is damaged.")
             self._picture, area = QLabel(), QScrollArea()
             area.setWidget(self._picture)
             self._view = area

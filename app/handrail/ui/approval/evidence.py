@@ -197,10 +197,7 @@ class Evidence(QWidget):
         self._risks.say(f"⚠ High risk in {numbers(risks)}" if risks and len(draft.actions) > 2 else "")
         unseen = draft.first_unseen
         self._unseen.say(
-            ""
-            if unseen is None
-            else f"From action {unseen + 1} on, the screen may no longer look like this. "
-            "One step lets you see it first."
+            "" if unseen is None else f"From action {unseen + 1} on, the screen may no longer look like this."
         )
         self._undo.setHidden(not draft.changed)
 

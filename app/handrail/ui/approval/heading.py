@@ -40,7 +40,9 @@ class Heading(QWidget):
             name="pauseAll",
             tooltip=f"At once, and nothing is lost ({native('Ctrl+.')})",
         )
-        self.setLayout(row(self._title, self._task, self._reveal, self._computer, self._others, self._pause))
+        self.setLayout(
+            row(self._title, self._task, self._reveal, self._computer, self._others, self._pause, spacing=12)
+        )
         self.show_others(0)
 
     def show_session(self, session: Session) -> None:

@@ -120,11 +120,13 @@ class MarkedView(FrameView):
         self.update()
 
     def paint_over(self, painter: QPainter) -> None:
+        changed = QPainterPath()
+        changed.setFillRule(Qt.FillRule.WindingFill)
         for box in self.changes:
-            outline = QPainterPath()
-            outline.addRect(self._area(box).adjusted(-3, -3, 3, 3))  # clear of the text that has to be read
-            painter.strokePath(outline, QPen(_WHITE, 2.5))
-            painter.strokePath(outline, QPen(_CHANGED, 1.5, Qt.PenStyle.DashLine))
+            changed.addRect(self._area(box).adjusted(-3, -3, 3, 3))
+        changed = changed.simplified()  # one outline round boxes that touch, so that none crosses their text
+        painter.strokePath(changed, QPen(_WHITE, 2.5))
+        painter.strokePath(changed, QPen(_CHANGED, 1.5, Qt.PenStyle.DashLine))
         chosen = [mark for mark in self.marks if mark.position == self.singled_out]
         placed = [mark for mark in self.marks if mark.placed]
         painter.setOpacity(0.35 if chosen else 1)

@@ -35,10 +35,14 @@ class SessionsTab(QStackedWidget):
         self.addWidget(welcome)
         self.addWidget(self._split)
 
-        board.changed.connect(self._redraw)
         board.ticked.connect(self.page.tick)
         self._list.chosen.connect(self._chosen)
         self.page.timeline.told.connect(self.take_focus)
+
+    def begin(self) -> None:
+        """Call it once the board has every session, so that the right one is selected first."""
+        self._board.changed.connect(self._redraw)
+        self._redraw(list(self._board.snapshots.values()))
 
     def take_focus(self) -> None:
         (self._list if self.selected else self._welcome.start).setFocus()

@@ -1,6 +1,7 @@
 """The right-hand column: the timeline, what the agent is writing now, and the box to tell it something."""
 
 import asyncio
+from collections.abc import AsyncIterator
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QWidget
@@ -9,7 +10,7 @@ from handrail.domain import events as e
 from handrail.domain.commands import Tell
 from handrail.domain.desk import Desk, Snapshot
 from handrail.domain.errors import HandrailError
-from handrail.domain.fold import fold
+from handrail.domain.fold import apply, fold
 from handrail.domain.screen import Frame
 from handrail.domain.session import Session
 from handrail.domain.timeline import Timeline
@@ -19,7 +20,7 @@ from handrail.ui.sessions.timeline_view import WIDTH, TimelineView
 from handrail.ui.text_box import TextBox
 from handrail.ui.widgets import Glyph, Label, button, column, row, spawn
 
-_RECORDS_AT_ONCE = 50  # then the window gets a turn
+_RECORDS_AT_ONCE = 250  # then the window gets a turn
 _STREAM_TAIL = 160
 _PROMPTS: dict[str | None, str] = {
     "question": "Answer the agent…",
@@ -32,6 +33,21 @@ def _frame_in(event: e.Event) -> Frame | None:
     if isinstance(event, e.Proposed):
         return event.proposal.frame
     return event.frame if isinstance(event, e.Observed | e.DoubtShown) else None
+
+
+async def _in_turns(records: list[e.Record]) -> AsyncIterator[e.Record]:
+    """A thread would do worse: painting waits for Python's lock at every call that it makes."""
+    for count, record in enumerate(records, 1):
+        yield record
+        if count % _RECORDS_AT_ONCE == 0:
+            await asyncio.sleep(0.001)
+
+
+async def _folded(session_id: str, records: list[e.Record]) -> Session:
+    session = fold(session_id, records[:1])
+    async for record in _in_turns(records[1:]):
+        session = apply(session, record)
+    return session
 
 
 class _Streaming(QWidget):
@@ -129,16 +145,14 @@ class TimelinePanel(QWidget):
                 # Lines that are showing hold a secret which the record has now masked.
                 records, timeline = await self._desk.records(session_id), Timeline()
                 self._view.start_over(session_id)
-            for count, record in enumerate(records, 1):
-                last_frame = _frame_in(record.event) or last_frame
-                for entry in timeline.add(record):
-                    self._view.add(entry)
-                if count % _RECORDS_AT_ONCE == 0:
-                    await asyncio.sleep(0.001)
+            last_frame = next(filter(None, (_frame_in(each.event) for each in reversed(records))), last_frame)
+            self._view.extend(
+                [entry async for record in _in_turns(records) for entry in timeline.add(record)]
+            )
             if session.closed:
                 # One that was closed when first looked at may have come in outline.
                 # One that could not be restored is closed in its outline alone.
-                whole = session if seq else await asyncio.to_thread(fold, session_id, records)
+                whole = session if seq else await _folded(session_id, records)
                 self.closed_session_read.emit(whole if whole.closed else session, last_frame)
                 return
             seq = records[-1].seq if records else seq

@@ -1,8 +1,10 @@
 """A session's timeline. It is a one-column table because that, unlike a list, adds a row of its
 own height without laying out all the others again."""
 
+from collections.abc import Iterable
+
 from msgspec.structs import replace
-from PySide6.QtCore import QAbstractListModel, QModelIndex, QPoint, QRect, Qt
+from PySide6.QtCore import QAbstractListModel, QModelIndex, QPoint, QRect, Qt, QTimer
 from PySide6.QtGui import QColor, QFont, QKeyEvent, QPainter, QTextLayout, QTextOption
 from PySide6.QtWidgets import QStyledItemDelegate, QStyleOptionViewItem, QTableView
 
@@ -20,6 +22,7 @@ WIDTH = 320
 _COLUMN = WIDTH - 12  # beside the scroll bar
 _INDENT, _PAD = 30, 6
 _TEXT_LINES, _DETAIL_LINES = 4, 2
+_MEASURED_AT_ONCE = 40
 _LOOKS: dict[Kind, tuple[str, Role, str]] = {
     "note": ("information-outline", "muted", "Note"),
     "reasoning": ("thought-bubble-outline", "muted", "The agent's reasoning"),
@@ -52,6 +55,19 @@ def _wrapped(text: str, font: QFont, width: int, limit: int) -> list[str]:
         start = line.textStart() * 2
         lines.append(units[start : start + line.textLength() * 2].decode("utf-16-le"))
     layout.endLayout()
+    return lines
+
+
+def _joined(entries: Iterable[Entry]) -> list[Entry]:
+    """An approval and the first action that it let run read as one line."""
+    lines: list[Entry] = []
+    for entry in entries:
+        if entry.kind == "action" and lines and lines[-1].kind == "approved":
+            approval = lines[-1]
+            detail = " · ".join(filter(None, (approval.text, approval.detail, entry.detail)))
+            lines[-1] = replace(entry, detail=detail, frame=approval.frame, decided=approval.decided)
+        else:
+            lines.append(entry)
     return lines
 
 
@@ -127,6 +143,9 @@ class TimelineView(QTableView):
         self._model = _Entries(self)
         self._pictures = thumbnails.Thumbnails(desk, self)
         self._pictures.arrived.connect(self.viewport().update)
+        self._unmeasured: list[int] = []  # rows that do not have their own height yet
+        self._measuring = QTimer(self, singleShot=True, interval=1)
+        self._measuring.timeout.connect(self._measure)
         self.setModel(self._model)
         self.setItemDelegate(_Row(self._model, self._pictures))
         self.setFixedWidth(WIDTH)
@@ -151,29 +170,36 @@ class TimelineView(QTableView):
 
     def start_over(self, session: str) -> None:
         self._pictures.stop()
+        self._unmeasured.clear()
         self._model.beginResetModel()
         self._model.session, self._model.entries = session, []
         self._model.endResetModel()
         self._following = True
 
-    def add(self, entry: Entry) -> None:
+    def extend(self, new: Iterable[Entry]) -> None:
         entries = self._model.entries
-        if entry.kind == "action" and entries and entries[-1].kind == "approved":
-            # An approval and what it let run read as one line.
-            approval = entries[-1]
-            detail = " · ".join(filter(None, (approval.text, approval.detail, entry.detail)))
-            entry = entries[-1] = replace(
-                entry, detail=detail, frame=approval.frame, decided=approval.decided
-            )
-            last = self._model.index(len(entries) - 1)
-            self._model.dataChanged.emit(last, last)
-        else:
-            self._model.beginInsertRows(TOP, len(entries), len(entries))
-            entries.append(entry)
+        redone = entries[-1:]  # an action may join it
+        first, joined = len(entries) - len(redone), _joined((*redone, *new))
+        if redone and joined[0] is not redone[0]:
+            entries[-1] = joined[0]
+            self._model.dataChanged.emit(self._model.index(first), self._model.index(first))
+        if added := joined[len(redone) :]:
+            self._model.beginInsertRows(TOP, len(entries), len(entries) + len(added) - 1)
+            entries += added
             self._model.endInsertRows()
-        height = sum(map(len, _lines(entry, self.font()))) * self.fontMetrics().height()
-        picture = thumbnails.SIZE.height() if entry.frame else 0
-        self.setRowHeight(len(entries) - 1, max(height, picture) + 2 * _PAD)
+        self._unmeasured += range(first, len(entries))
+        self._measure()
+
+    def _measure(self) -> None:
+        """The newest rows first, since they are the ones in view, and then the window gets a turn."""
+        font, line = self.font(), self.fontMetrics().height()
+        for row in self._unmeasured[-_MEASURED_AT_ONCE:]:
+            entry = self._model.entries[row]
+            picture = thumbnails.SIZE.height() if entry.frame else 0
+            self.setRowHeight(row, max(sum(map(len, _lines(entry, font))) * line, picture) + 2 * _PAD)
+        del self._unmeasured[-_MEASURED_AT_ONCE:]
+        if self._unmeasured:
+            self._measuring.start()
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter, Qt.Key.Key_Space):
