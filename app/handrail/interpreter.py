@@ -6,6 +6,7 @@ import os
 import sys
 
 _OBJECTS_OF_IMPORTS = 150_000
+_M_ARENA_MAX = -8  # in malloc.h
 
 
 def tune() -> None:
@@ -24,3 +25,8 @@ def tune() -> None:
     # The window and the engine share one lock. Neither should wait 5 ms each time that it wants it back.
     sys.setswitchinterval(0.001)
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # NumPy's threads, for algebra that nothing here does
+    if sys.platform == "linux":
+        import ctypes
+
+        # With a heap for each thread, every one of them keeps room for the frames that it once decoded.
+        ctypes.CDLL(None).mallopt(_M_ARENA_MAX, 1)
