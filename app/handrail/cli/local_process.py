@@ -16,7 +16,7 @@ import msgspec
 
 from handrail.children import child_command
 from handrail.domain.errors import HandrailError
-from handrail.domain.practice import PRACTICE_TASKS, PracticeReport
+from handrail.domain.practice import PracticeReport
 from handrail.domain.value import Value
 
 _START_SECONDS = 60
@@ -45,12 +45,6 @@ class LocalAddress(Value, frozen=True):
     def practice_api(self) -> str:
         """The practice agent's base URL, for a Responses client."""
         return f"{self.base_url}/practice/v1"
-
-    def practice_url(self, task_id: str) -> str:
-        for task in PRACTICE_TASKS:
-            if task.id == task_id:
-                return task.url
-        raise HandrailError(f"There is no practice task called “{task_id}”.")
 
 
 class LocalProcess:

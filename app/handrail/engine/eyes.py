@@ -16,6 +16,8 @@ from handrail.journal.frames import Frames
 from handrail.review.changes import MOTION_SAMPLES, Motion, compare
 from handrail.review.settling import Settling
 
+_FRESH_SECONDS = 0.25
+
 
 @dataclass(frozen=True)
 class _Input:
@@ -26,6 +28,7 @@ class _Input:
 
 class Eyes:
     def __init__(self, computer: Computer, frames: Frames, session: str, timing: Timing) -> None:
+        self.just_seen: bytes | None = None  # spares the computer a screenshot for whoever is watching
         self._computer = computer
         self._frames = frames
         self._session = session
@@ -47,7 +50,13 @@ class Eyes:
             self._unsettled = _Input(before, time.monotonic(), self._pointer)
 
     async def now(self) -> Picture:
-        return await asyncio.to_thread(decode_live, await self._computer.screenshot())
+        png = self.just_seen = await self._computer.screenshot()
+        asyncio.get_running_loop().call_later(_FRESH_SECONDS, self._forget, png)
+        return await asyncio.to_thread(decode_live, png)
+
+    def _forget(self, png: bytes) -> None:
+        if self.just_seen is png:
+            self.just_seen = None
 
     async def settled(self) -> Picture:
         """The screen once it has finished reacting to the last input."""

@@ -57,6 +57,17 @@ class Runner:
         ending = session.outcome is not None and not session.closed and not session.failure
         return ending or session.proposal_state == "running"
 
+    async def live_png(self) -> bytes:
+        """A screenshot for a person who is watching."""
+        try:
+            self._parts.require_alive(self.recorder.session)
+            if self._stepper and self.recorder.session.control == "agent" and self._stepper.eyes.just_seen:
+                return self._stepper.eyes.just_seen
+            return await self.keeper.computer.screenshot()
+        except ComputerGone as error:
+            self.keeper.lost(error)
+            raise
+
     def hold(self, event: e.KeptForLater) -> None:
         """Start nothing more: the app is quitting."""
         self.recorder.held = True

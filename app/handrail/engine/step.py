@@ -44,9 +44,9 @@ class Stepper:
         self._tools = tools
         self._agent = agent
         self._stream = stream
-        self._eyes = Eyes(computer, recorder.journal.frames, recorder.session.id, timing)
+        self.eyes = Eyes(computer, recorder.journal.frames, recorder.session.id, timing)
         self._judge = Judge(recorder, parts)
-        self._gate = Gate(recorder, computer, agent, self._eyes, self._judge, timing.function)
+        self._gate = Gate(recorder, computer, agent, self.eyes, self._judge, timing.function)
 
     def next_job(self) -> Job | None:
         """None while it is a person's turn."""
@@ -54,7 +54,7 @@ class Stepper:
         if session.proposal_state == "decided":
             return self._gate.run
         if session.need == "proposal" and session.proposal:
-            return None if self._eyes.has_watched(session.proposal.id) else self._watch
+            return None if self.eyes.has_watched(session.proposal.id) else self._watch
         if session.need:
             return None
         if session.step and session.step.remaining:
@@ -96,15 +96,15 @@ class Stepper:
             e.Replied(reply.checkpoint, reply.calls, text, reasoning, reply.tokens, heard, reply.problem)
         )
         recorder.erase_secrets()
-        self._eyes.begin_step()
+        self.eyes.begin_step()
 
     async def _observe(self) -> None:
         session = self._recorder.session
         if session.look_refused and session.lease:
             picture = await asyncio.to_thread(pixels.blank, session.lease.screen)
         else:
-            picture = await self._eyes.settled()
-        self._recorder.record(e.Observed(await self._eyes.keep(picture)))
+            picture = await self.eyes.settled()
+        self._recorder.record(e.Observed(await self.eyes.keep(picture)))
 
     async def _propose(self) -> None:
         """Put the step's remaining actions, on the screen as it is now, to the rules and then a person."""
@@ -112,12 +112,12 @@ class Stepper:
         step, earlier, withdrawn = session.step, session.proposal, session.withdrawn
         assert step
         actions = tuple(takewhile(lambda action: not isinstance(action, Ask), step.remaining))
-        picture, tree = await self._eyes.settled_with_tree()
-        frame = await self._eyes.keep(picture)
+        picture, tree = await self.eyes.settled_with_tree()
+        frame = await self.eyes.keep(picture)
         change = None
         if earlier and withdrawn and withdrawn.screen_changed:
-            change = Change(earlier.frame, await self._eyes.changes(earlier.frame, picture, actions))
-            self._eyes.note_asked_again()
+            change = Change(earlier.frame, await self.eyes.changes(earlier.frame, picture, actions))
+            self.eyes.note_asked_again()
         place, assessments = self._judge.assess(actions, tree)
         high_risk = any(assessment.risk == "high" for assessment in assessments)
         proposal = Proposal(
@@ -143,11 +143,11 @@ class Stepper:
     async def _watch(self) -> None:
         proposal = self._recorder.session.proposal
         assert proposal
-        await self._eyes.watch(proposal.id, proposal.frame)
+        await self.eyes.watch(proposal.id, proposal.frame)
 
     async def show_doubt(self) -> None:
         """The screen after input of unknown outcome, for a person to judge by."""
-        self._recorder.record(e.DoubtShown(await self._eyes.keep(await self._eyes.settled())))
+        self._recorder.record(e.DoubtShown(await self.eyes.keep(await self.eyes.settled())))
 
 
 def _on_screen(reply: Reply, screen: Size) -> Reply:

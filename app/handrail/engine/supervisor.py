@@ -12,7 +12,7 @@ from handrail.domain import commands as c
 from handrail.domain import events as e
 from handrail.domain.actions import ComputerAction
 from handrail.domain.desk import Snapshot
-from handrail.domain.errors import ComputerGone, HandrailError, JournalError, NotAllowed
+from handrail.domain.errors import HandrailError, JournalError, NotAllowed
 from handrail.domain.fold import fold
 from handrail.domain.ports import ViewerAccess
 from handrail.domain.session import Session
@@ -97,13 +97,7 @@ class Supervisor:
         return await asyncio.to_thread(self._journal.frames.get_file, session, key)
 
     async def live_png(self, session: str) -> bytes:
-        runner = self._runner(session)
-        try:
-            self._parts.require_alive(runner.recorder.session)
-            return await runner.keeper.computer.screenshot()
-        except ComputerGone as error:
-            runner.keeper.lost(error)
-            raise
+        return await self._runner(session).live_png()
 
     async def relay(self, session: str, action: ComputerAction) -> None:
         runner = self._runner(session)

@@ -36,22 +36,21 @@ class Settling:
         self._motion = motion
         self._moving: Mask | None = None
         self._reacted = False
-        self._blank: bool | None = None
+        self._blank = False
 
     def add(self, pixels: Pixels, now: float) -> bool:
         """True if this is the frame to use."""
         if pixels is not self._last:
             self._last = pixels
             if self._was_painted(pixels):
-                self._painted, self._painted_at, self._blank = pixels, now, None
+                self._painted, self._painted_at = pixels, now
+                self._blank = self._reacted and _went_blank(self._before, pixels)
         if now - self._started >= LONGEST_SECONDS:
             return True
         if now - self._painted_at < QUIET_SECONDS:
             return False
         if not self._reacted and now - self._started < REACTION_SECONDS:
             return False
-        if self._blank is None:
-            self._blank = self._reacted and _went_blank(self._before, pixels)
         return not self._blank
 
     def next_look(self, last: float, every: float) -> float:

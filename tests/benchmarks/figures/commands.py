@@ -1,23 +1,16 @@
 """Each command, from launch to exit, on small and large input."""
 
 import json
+import shutil
 import time
 from pathlib import Path
 
 from tests.benchmarks.figures import table
 from tests.benchmarks.figures.running import python, variables
 from tests.benchmarks.figures.world import world
+from tests.benchmarks.journal import grown
 from tests.servers.graph import GraphServer
 
-_FILL = """
-import os, sys
-from pathlib import Path
-from handrail.journal.journal import Journal
-from tests.benchmarks.journal import fill
-journal = Journal(Path(os.environ["HANDRAIL_HOME"]))
-print(fill(journal, int(sys.argv[1])))
-journal.close()
-"""
 _RULE = '[[rule]]\nname = "Wiki {0}"\ndecision = "allow"\nsite = "site{0}.example"\nrisk = "safe"\n'
 _ACTION = {"action": "click", "role": "button", "url": "https://shop.example/cart", "context": "Total $42"}
 
@@ -33,11 +26,9 @@ def _time(env, what, *arguments, most=None, runs=3):
 
 def _on_a_journal(events):
     with variables() as env:
-        home, last, size = (
-            Path(env["HANDRAIL_HOME"]),
-            python(env, "-c", _FILL, events).strip(),
-            f"{events:,} events",
-        )
+        home, size = Path(env["HANDRAIL_HOME"]), f"{events:,} events"
+        shutil.copytree(grown(events), home, dirs_exist_ok=True)
+        last = json.loads(python(env, "-m", "handrail", "sessions", "--json"))[-1]["id"]
         (rules := home / "wiki.toml").write_text(_RULE.format(1))
         _time(env, f"`sessions`, {size}", "sessions", most=0.3)
         _time(env, f"`verify`, {size}", "verify", runs=1)

@@ -16,6 +16,7 @@ from handrail.domain.keys import key_name
 from handrail.ui.viewer.frames import rest_after
 from handrail.ui.viewer.keys import key_action
 from tests.support.dialog import until
+from tests.support.proposals import FRAME
 from tests.ui.viewer.watching import let_pass, ready
 
 Held, Button = Qt.KeyboardModifier, Qt.MouseButton
@@ -183,6 +184,22 @@ async def test_a_broken_screenshot_is_named_and_the_old_one_shows_its_age(watche
     await watcher.open()
     desk.screenshot = b"not a picture"
     await until(lambda: "broken screenshot" in watcher.problem and watcher.caption.endswith("s old"))
+
+
+@pytest.mark.parametrize("change", [{"control": "person"}, {"proposal_state": "running"}])
+async def test_a_still_screen_is_left_alone_until_it_could_change(watcher, desk, monkeypatch, change):
+    monkeypatch.setattr("handrail.ui.viewer.stage.doze_after", lambda _: 600)
+    monkeypatch.setattr("handrail.ui.viewer.stage.rest_after", lambda *_, **__: 0.01)
+    desk.session = ready(observed=FRAME)
+    await watcher.open()
+    await until(lambda: watcher.problem)  # that it has no video
+    await let_pass(0.2)
+    taken = len(desk.screenshots)
+    await let_pass(0.2)
+    assert len(desk.screenshots) == taken
+    desk.change(**change)
+    desk.change(proposal_state="none")
+    await until(lambda: len(desk.screenshots) > taken)
 
 
 async def test_the_empty_states_say_why(watcher, desk):
