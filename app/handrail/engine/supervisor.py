@@ -20,6 +20,7 @@ from handrail.domain.spec import SessionSpec
 from handrail.domain.wording import excerpt
 from handrail.engine.lineup import Lineup
 from handrail.engine.parts import Parts, Timing
+from handrail.engine.reading import RecordReader
 from handrail.engine.recorder import Recorder
 from handrail.engine.runner import Runner
 from handrail.journal.journal import Journal, Summary
@@ -28,7 +29,7 @@ from handrail.journal.verify import verify_session
 CLOSED_SHOWN = 200
 
 
-class Supervisor:
+class Supervisor(RecordReader):
     def __init__(self, journal: Journal, parts: Parts, timing: Timing) -> None:
         self._journal = journal
         self._parts = parts
@@ -86,15 +87,6 @@ class Supervisor:
             # A session that cannot journal its pause halts all the same.
             with contextlib.suppress(NotAllowed, JournalError):
                 runner.obey(c.Pause(session))
-
-    async def records(self, session: str, after: int = 0) -> list[e.Record]:
-        return await asyncio.to_thread(self._journal.records, session, after)
-
-    async def png(self, session: str, frame_hash: str) -> bytes:
-        return await asyncio.to_thread(self._journal.frames.get, session, frame_hash)
-
-    async def file(self, session: str, key: str) -> bytes:
-        return await asyncio.to_thread(self._journal.frames.get_file, session, key)
 
     async def live_png(self, session: str) -> bytes:
         return await self._runner(session).live_png()

@@ -13,13 +13,13 @@ from handrail.domain import commands as c
 from handrail.domain.actions import ComputerAction
 from handrail.domain.desk import Snapshot
 from handrail.domain.errors import HandrailError, JournalError, NotAllowed, Unavailable
-from handrail.domain.events import Record
 from handrail.domain.ports import Computer, ViewerAccess
 from handrail.domain.rows import RowTaken
 from handrail.domain.screen import Frame
 from handrail.domain.session import Session
 from handrail.domain.spec import SessionSpec
 from handrail.domain.team import Shift
+from handrail.engine.reading import RecordReader
 from handrail.team.journal import TeamJournal
 from handrail.team.logins import reviewers
 from handrail.team.mirror import Mirror
@@ -30,7 +30,7 @@ from handrail.team.screens import Screens, last_frame
 _HALTED = "Nothing runs until it is back, and then everything resumes."
 
 
-class TeamDesk:
+class TeamDesk(RecordReader):
     """Make it, use it and shut it down on one event loop."""
 
     def __init__(self, journal: TeamJournal, sign_in: Callable[[str], Computer], pace: Pace) -> None:
@@ -90,15 +90,6 @@ class TeamDesk:
     async def pause_all(self) -> None:
         sessions = (snapshot.session for snapshot in self._snapshots.values())
         await self._submit(*((each.id, c.Pause(each.id)) for each in sessions if not each.outcome))
-
-    async def records(self, session: str, after: int = 0) -> list[Record]:
-        return await asyncio.to_thread(self._journal.records, session, after)
-
-    async def png(self, session: str, frame_hash: str) -> bytes:
-        return await asyncio.to_thread(self._journal.frames.get, session, frame_hash)
-
-    async def file(self, session: str, key: str) -> bytes:
-        return await asyncio.to_thread(self._journal.frames.get_file, session, key)
 
     async def live_png(self, session: str) -> bytes:
         try:
