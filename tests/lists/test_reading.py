@@ -39,7 +39,7 @@ def keys(folder, content):
     return [entry.key for entry in sheet_of(folder, content).entries]
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
 @pytest.mark.parametrize("separator", ",;\t")
 @pytest.mark.parametrize("above", ["", "sep={}\r\n", "Tasks{0}{0}\r\n\r\nExported{0}Monday\r\n"])
 def test_every_way_of_saving_reads_the_same(tmp_path, encoding, separator, above):
@@ -47,27 +47,34 @@ def test_every_way_of_saving_reads_the_same(tmp_path, encoding, separator, above
     sheet = sheet_of(tmp_path, text.encode(encoding))
     assert [(each.task, each.url, each.details) for each in sheet.entries] == READ
     assert sheet.entries[0].line == above.count("\n") + 2
-    assert bool(sheet.note) == above.startswith("Tasks")
+    assert ("left out" in sheet.note, "not Unicode" in sheet.note) == (
+        above.startswith("Tasks"),
+        encoding == "cp1252",
+    )
     assert [entry.key for entry in sheet.entries] == keys(tmp_path, written(ROWS, end="\r"))
 
 
 @pytest.mark.parametrize(
-    ("encoding", "vendor"),
+    ("encoding", "vendor", "unnamed"),
     [
-        ("cp1252", "Müller €"),
-        ("cp1250", "Dvořák"),
-        ("cp1251", "Ромашка"),
-        ("mac_roman", "Zoë"),
-        ("gbk", "北京"),
+        ("cp1250", "Dvořák", "Dvoøák"),
+        ("cp1251", "Ромашка", "Ðîìàøêà"),
+        ("cp932", "東京商事", ""),
+        ("cp850", "Müller", ""),
     ],
 )
-def test_a_code_page_is_read_only_when_it_is_named(tmp_path, encoding, vendor):
+def test_another_code_page_is_read_when_named_and_otherwise_refused_or_pointed_out(
+    tmp_path, encoding, vendor, unnamed
+):
     path = saved(tmp_path, f"task,vendor\r\nPay,Contoso\r\nPay,{vendor}\r\n".encode(encoding))
-    with pytest.raises(HandrailError, match=r"not text in UTF-8.* line 3 .*CSV UTF-8"):
-        read_list(path)
+    assert read_list(path, encoding).entries[1].details == (("vendor", vendor),)
+    if unnamed:
+        assert f"read as windows-1252. If “{unnamed}” is misspelt" in read_list(path).note
+    else:
+        with pytest.raises(HandrailError, match=r"not text in Unicode or windows-1252.*CSV UTF-8"):
+            read_list(path)
     with pytest.raises(HandrailError, match="no encoding “western”"):
         read_list(path, "western")
-    assert read_list(path, encoding).entries[1].details == (("vendor", vendor),)
 
 
 @pytest.mark.parametrize("name", ["list.txt", "list.csv"])
@@ -115,6 +122,11 @@ def test_notepad_needs_no_heading(tmp_path):
 def test_a_bad_list_is_refused_with_its_cause(tmp_path, content, message):
     with pytest.raises(HandrailError, match=message):
         sheet_of(tmp_path, content)
+
+
+def test_a_line_of_marks_is_not_run_as_a_task(tmp_path):
+    with pytest.raises(HandrailError, match="Line 3: “```” is not a task"):
+        sheet_of(tmp_path, "task,id\nPay,1\n```\n")
 
 
 def test_attachments_are_found_beside_the_list_and_must_not_change(tmp_path):

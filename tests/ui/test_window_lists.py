@@ -3,6 +3,7 @@
 import csv
 
 from PySide6.QtCore import Qt
+from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QFileDialog
 from typer.testing import CliRunner
 
@@ -145,3 +146,18 @@ async def test_a_list_given_twice_at_once_runs_once(home, monkeypatch, tmp_path)
         await run(w, path, 2)
         await w.reads("There is nothing to run")
         assert len(rows(w)) == 2
+
+
+async def test_a_list_in_another_code_page_is_put_right_in_the_preview(home, monkeypatch, tmp_path):
+    path = saved(tmp_path, "task\nPay Dvořák\n".encode("cp1250"))
+    checked = CliRunner().invoke(app, ["run", "--tasks", str(path), "--check", "--encoding", "cp1250"])
+    assert "Pay Dvořák" in checked.output
+    async with scripted(home, monkeypatch, ["Paid."]) as w:
+        await w.click("newSession")
+        await w.click("chooseList")
+        await pick(w, path)
+        await w.reads("If “Dvoøák” is misspelt")
+        QTest.keyClick(w.find("codePage"), Qt.Key.Key_Down)
+        await w.reads("read as windows-1250")
+        await w.click("start")
+        await w.until(lambda: [each.spec.task for each in rows(w)] == ["Pay Dvořák"])

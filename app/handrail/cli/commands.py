@@ -9,6 +9,7 @@ from handrail.cli import assess, doctor, evidence, lists, pools, rules, self_tes
 from handrail.cli.journals import team_url
 from handrail.domain.errors import HandrailError
 from handrail.domain.limits import MOST_AT_ONCE
+from handrail.domain.rows import WESTERN
 from handrail.settings.home import home_folder
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
@@ -56,6 +57,7 @@ def run(
     check: Annotated[
         bool, typer.Option("--check", help="Show how the list is read, and start nothing.")
     ] = False,
+    encoding: lists.Encoding = WESTERN,
 ) -> None:
     """Start a session, or one for each row of a list, in the window, opening one if none is open."""
     from handrail.cli.accounts import Accounts
@@ -80,7 +82,7 @@ def run(
         raise HandrailError("Give a task or --tasks FILE, not both.")
     from handrail.lists.reading import read_list
 
-    sheet, spec = read_list(tasks), SessionSpec("", spec.computer, start_url(url), profile=agent)
+    sheet, spec = read_list(tasks, encoding), SessionSpec("", spec.computer, start_url(url), profile=agent)
     if check:
         lists.check_list(store.home, Order(sheet, spec, again=again))
     else:

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from handrail.domain.errors import HandrailError
+from handrail.domain.rows import WESTERN
 from handrail.settings.home import home_folder
 
 if TYPE_CHECKING:
@@ -16,7 +17,7 @@ if TYPE_CHECKING:
     from handrail.lists.orders import Order, Past
 
 Encoding = Annotated[
-    str, typer.Option(help="The list's code page, such as windows-1252, if it is not Unicode.")
+    str, typer.Option(help="The list's code page, such as windows-1250, if it is not Unicode.")
 ]
 
 
@@ -83,7 +84,7 @@ def export_results(journal: "Journal", rows: "Sequence[Entry] | str", path: Path
 def results(
     tasks: Annotated[Path, typer.Argument(help="The task list that was run.")],
     output: Annotated[Path, typer.Argument(help="The .csv file to write.")],
-    encoding: Encoding = "utf-8",
+    encoding: Encoding = WESTERN,
 ) -> None:
     """Write a task list again with each row's result beside it."""
     from handrail.cli.listing import existing_journal

@@ -7,6 +7,7 @@ from handrail.domain.value import Value
 
 # A row's key begins with this many characters that stay the same however its dates are written.
 LIKENESS = 32
+WESTERN = "windows-1252"  # what Excel's plain CSV is in, in Western Europe and the Americas
 
 Standing = Literal["untouched", "sent input", "succeeded", "open"]
 

@@ -22,7 +22,9 @@ _START = (
 
 def _rows(connection: sa.Connection, *conditions: sa.ColumnElement[bool]) -> Iterator[tuple[Any, str, str]]:
     """Each session of a list, oldest first, with its row's key and its list's id."""
-    query = sa.select(sessions.c.id, sessions.c.status, sessions.c.closed_at, _START).where(*conditions)
+    query = sa.select(
+        sessions.c.id, sessions.c.status, sessions.c.closed_at, sessions.c.held_since, _START
+    ).where(*conditions)
     with connection.execute(query.order_by(sessions.c.started_at)) as found:
         for session in found:
             try:
@@ -50,7 +52,8 @@ def _standing(connection: sa.Connection, session: Any) -> Standing:
         return "open"
     if session.status == "succeeded":
         return "succeeded"
-    return "sent input" if _sent_input(connection, session.id) else "untouched"
+    had_a_computer = session.held_since is not None
+    return "sent input" if had_a_computer and _sent_input(connection, session.id) else "untouched"
 
 
 def past_runs(journal: Journal, entries: Collection[Entry]) -> list[PastRun]:

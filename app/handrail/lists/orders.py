@@ -17,7 +17,8 @@ class Sheet(Value, frozen=True):
     name: str
     folder: str
     entries: tuple[Entry, ...]
-    note: str = ""  # what was left out
+    note: str = ""  # what was left out, or needs a look
+    code_page: str = ""  # what it was read as, if it is not Unicode
 
 
 class Order(Value, frozen=True):

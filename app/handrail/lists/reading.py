@@ -11,14 +11,14 @@ from pathlib import Path
 
 from handrail.domain.errors import HandrailError
 from handrail.domain.limits import require_short
-from handrail.domain.rows import LIKENESS, Attachment, Entry
+from handrail.domain.rows import LIKENESS, WESTERN, Attachment, Entry
 from handrail.domain.urls import start_url
 from handrail.domain.wording import excerpt
 from handrail.lists.amounts import amount
 from handrail.lists.attachments import describe
 from handrail.lists.orders import Sheet
 from handrail.lists.results import RESULT_PREFIX
-from handrail.lists.table import TASK_HEADINGS, Line, read_table
+from handrail.lists.table import TASK_HEADINGS, Line, read_table, read_text
 
 MOST_ROWS = 2_000
 MOST_COLUMNS = 50
@@ -115,6 +115,8 @@ class _Rows:
                 details.append((heading, cell))
         if not task:
             raise HandrailError("The task is empty. Fill it in, or delete the row.")
+        if not any(map(str.isalnum, task)):
+            raise HandrailError(f"“{excerpt(task)}” is not a task. Delete the row.")
         if _TOTAL.fullmatch(task):
             raise HandrailError("This is a total, not a task. Delete the row.")
         require_short("".join(line.cells), "The row")
@@ -132,8 +134,9 @@ class _Rows:
         return Entry(line.number, key, task, url, tuple(details), tuple(attachments), narrower)
 
 
-def read_list(path: Path, encoding: str = "utf-8") -> Sheet:
-    header, lines, title = read_table(path, encoding)
+def read_list(path: Path, code_page: str = WESTERN) -> Sheet:
+    text, in_code_page = read_text(path, code_page)
+    header, lines, title = read_table(text, path)
     name = path.name.encode(errors="replace").decode()
     if not lines:
         raise HandrailError(f"“{excerpt(name)}” holds no tasks.")
@@ -149,5 +152,13 @@ def read_list(path: Path, encoding: str = "utf-8") -> Sheet:
         problems[_PROBLEMS_SHOWN:] = [f"And {len(problems) - _PROBLEMS_SHOWN:,} more like these."]
     if problems:
         raise HandrailError("\n".join(problems))
-    note = f"The header is on line {header.number}. What stands above it is left out." if title else ""
-    return Sheet(name, str(path.parent.absolute()), tuple(entries), note)
+    notes = [f"The header is on line {header.number}. What stands above it is left out."] * bool(title)
+    if in_code_page:  # nothing in a file says which code page it is in, so only a person can tell
+        words = dict.fromkeys(word for word in re.split(r'[\s,;|"]', text) if not word.isascii())
+        sample = excerpt(" ".join(sorted(words, key=lambda word: not any(map(str.isalpha, word)))[:3]))
+        notes.append(
+            f"It is not Unicode, and was read as {code_page}. If “{sample}” is misspelt, choose its encoding."
+        )
+    return Sheet(
+        name, str(path.parent.absolute()), tuple(entries), " ".join(notes), code_page if in_code_page else ""
+    )

@@ -1,5 +1,6 @@
 """A task list's file as headings and lines of cells, however a spreadsheet or an editor saved it."""
 
+import codecs
 import csv
 import io
 import re
@@ -9,7 +10,7 @@ from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
-from bs4.dammit import EncodingDetector
+from bs4.dammit import UnicodeDammit
 
 from handrail.domain.errors import HandrailError
 from handrail.domain.wording import excerpt
@@ -53,27 +54,23 @@ def read_bytes(path: Path, most: int) -> bytes:
     return content
 
 
-def _text(path: Path, encoding: str) -> str:
-    """Nothing in a file says which code page it is in, and a wrong guess would change names unseen."""
-    content = read_bytes(path, LIST_BYTES)
+def read_text(path: Path, code_page: str) -> tuple[str, bool]:
+    """The text, and whether it was read in `code_page` for not being Unicode."""
+    content, name = read_bytes(path, LIST_BYTES), f"“{excerpt(path.name)}”"
     if content.startswith(_WORKBOOKS):
-        raise HandrailError(f"“{excerpt(path.name)}” is a workbook or a document, not text. {_SAVE_AS}")
-    content, marked = EncodingDetector.strip_byte_order_mark(content)
-    encoding = marked or encoding
+        raise HandrailError(f"{name} is a workbook or a document, not text. {_SAVE_AS}")
     try:
-        text = content.decode(encoding)
+        wanted = codecs.lookup(code_page).name
     except LookupError:
-        raise HandrailError(f"There is no encoding “{excerpt(encoding)}”.") from None
-    except UnicodeDecodeError as error:
-        line = len(content[: error.start + 1].splitlines())
-        raise HandrailError(
-            f"“{excerpt(path.name)}” is not text in {encoding.upper()}, so line {line} "
-            f"cannot be read for certain. {_SAVE_AS} In a terminal you can name its code page instead, "
-            "as in --encoding windows-1252."
-        ) from None
-    if _CONTROL.search(text):
-        raise HandrailError(f"“{excerpt(path.name)}” is not text that Handrail can read. {_SAVE_AS}")
-    return re.sub(r"\r{0,2}\n|\r", "\n", text.replace("\ufeff", ""))
+        raise HandrailError(f"There is no encoding “{excerpt(code_page)}”.") from None
+    read = UnicodeDammit(content, user_encodings=["utf-8", code_page])
+    text, used = read.unicode_markup or "", codecs.lookup(read.original_encoding or "utf-8").name
+    unicode = used.startswith("utf")
+    # Any other encoding is the library's guess, and a wrong one would change names unseen.
+    guessed = read.contains_replacement_characters or not (unicode or used == wanted)
+    if text and (guessed or _CONTROL.search(text)):
+        raise HandrailError(f"{name} is not text in Unicode or {code_page}. {_SAVE_AS}")
+    return re.sub(r"\r{0,2}\n|\r", "\n", text.replace("\ufeff", "")), not unicode
 
 
 def _split(text: str, separator: str) -> Iterator[Line]:
@@ -140,8 +137,8 @@ def _one_a_line(text: str, path: Path) -> Table:
     return Table(Line(0, ["task"]), lines, [])
 
 
-def read_table(path: Path, encoding: str) -> Table:
-    text, separators = _text(path, encoding), ",;\t|"
+def read_table(text: str, path: Path) -> Table:
+    separators = ",;\t|"
     if declared := _SEPARATOR_LINE.match(text):
         text, separators = text[declared.end() :], declared[1]
     if not (found := _header(text, separators)):

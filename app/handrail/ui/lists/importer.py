@@ -18,7 +18,7 @@ from handrail.lists.orders import Order, Past, Sheet
 from handrail.ui.board import Board, queued
 from handrail.ui.widgets import Label, answer_of, button, column, counted, named, notice, row, spawn
 
-_COMMANDS_AT_ONCE = 25
+_COMMANDS_AT_ONCE = 10  # each is synced to disk, and other sessions wait meanwhile
 _MAY_BE_DONE = (
     "Their work may be partly or wholly done. Each sent input without succeeding, or differs from a row that "
     "has run only in how a date is written. Running one again could pay or send twice, so tick only those "

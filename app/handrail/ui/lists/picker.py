@@ -3,18 +3,19 @@
 import asyncio
 from pathlib import Path
 
-from PySide6.QtCore import QAbstractTableModel, Qt, Signal
-from PySide6.QtWidgets import QCheckBox, QFileDialog, QSpinBox, QTableView, QWidget
+from PySide6.QtCore import QAbstractTableModel, Qt, QTimer, Signal
+from PySide6.QtWidgets import QCheckBox, QComboBox, QFileDialog, QSpinBox, QTableView, QWidget
 
 from handrail.domain.archive import Archive
+from handrail.domain.errors import HandrailError
 from handrail.domain.limits import MOST_AT_ONCE
-from handrail.domain.rows import PastRun, Standing
+from handrail.domain.rows import WESTERN, PastRun, Standing
 from handrail.domain.spec import SessionSpec
 from handrail.domain.wording import excerpt
 from handrail.lists.orders import Order, Past, Sheet
 from handrail.lists.results import columns
 from handrail.ui.item_views import TOP, Index
-from handrail.ui.widgets import Label, answer_of, button, column, named, row, set_tooltip
+from handrail.ui.widgets import Label, answer_of, button, column, named, row, set_tooltip, spawn
 
 _FATES: dict[Standing, str] = {
     "untouched": "Run",
@@ -23,12 +24,18 @@ _FATES: dict[Standing, str] = {
     "sent input": "Ask: sent input",
 }
 _WIDEST_COLUMN = 260
+_CODE_PAGES = {
+    "Western": WESTERN, "Central European": "windows-1250", "Cyrillic": "windows-1251",
+    "Greek": "windows-1253", "Turkish": "windows-1254", "Hebrew": "windows-1255", "Arabic": "windows-1256",
+    "Baltic": "windows-1257", "Thai": "cp874", "Chinese, simplified": "gbk", "Chinese, traditional": "cp950",
+    "Japanese": "cp932", "Korean": "cp949", "Western, Mac": "mac-roman", "Western, DOS": "cp850",
+}  # fmt: skip
 
 
-def _read(path: Path) -> Sheet:
+def _read(path: Path, code_page: str) -> Sheet:
     from handrail.lists.reading import read_list
 
-    return read_list(path)
+    return read_list(path, code_page)
 
 
 class _Preview(QAbstractTableModel):
@@ -87,7 +94,11 @@ class ListPicker(QWidget):
         self._again.toggled.connect(self._show)
         how = row(Label("Rows at once"), self._at_once, self._share, None, spacing=12)
         remove = button("Remove", self.clear, kind="flat", name="removeList")
-        top = row(self._summary, remove)
+        self._code_page = named(QComboBox(), "codePage", "Encoding")
+        for title, code_page in _CODE_PAGES.items():
+            self._code_page.addItem(title, code_page)
+        self._code_page.activated.connect(lambda: spawn(self._read_again()))
+        top = row(self._summary, self._code_page, remove)
         top.setStretch(0, 1)
         self.setLayout(column(top, self._table, self._again, how, spacing=6))
 
@@ -98,12 +109,30 @@ class ListPicker(QWidget):
         if await answer_of(picker):
             self._path = Path(picker.selectedFiles()[0])
             self.clear()
-            sheet = await asyncio.to_thread(_read, self._path)
-            self._runs = await self._archive.past_runs(sheet.entries)
-            self.sheet = sheet
-            self._again.setVisible(any(run.standing == "succeeded" for run in self._runs))
-            self._show()
-            self.changed.emit()
+            await self._load(self._path, WESTERN)
+
+    async def _load(self, path: Path, code_page: str) -> None:
+        sheet = await asyncio.to_thread(_read, path, code_page)
+        self._runs = await self._archive.past_runs(sheet.entries)
+        self.sheet = sheet
+        self._again.setVisible(any(run.standing == "succeeded" for run in self._runs))
+        self._show()
+        self.changed.emit()
+        QTimer.singleShot(0, self, self._keep_on_screen)
+
+    async def _read_again(self) -> None:
+        assert self._path
+        try:
+            await self._load(self._path, self._code_page.currentData())
+        except HandrailError:
+            self._show()  # back to the encoding that the preview is in
+            raise
+
+    def _keep_on_screen(self) -> None:
+        """The dialog has grown downwards, which on a small screen hides its buttons."""
+        dialog, room = self.window(), self.screen().availableGeometry()
+        if (over := dialog.frameGeometry().bottom() - room.bottom()) > 0:
+            dialog.move(dialog.x(), max(dialog.y() - over, room.top()))
 
     def clear(self) -> None:
         self.sheet = None
@@ -121,6 +150,8 @@ class ListPicker(QWidget):
             return
         past = Past(self._runs, again=self._again.isChecked())
         self._summary.setText(f"{excerpt(self.sheet.name)} · {past.summary(self.sheet)}")
+        self._code_page.setVisible(bool(self.sheet.code_page))
+        self._code_page.setCurrentIndex(self._code_page.findData(self.sheet.code_page))
         preview = _Preview(self.sheet, past)
         self._table.setModel(preview)
         self._preview = preview  # a view does not own its model
