@@ -160,7 +160,7 @@ async def test_a_device_code_is_shown_once_even_if_a_caller_gives_up(entra):
     entra.code_entered = True
     first, _ = await asyncio.gather(*others)
     assert await tokens.get(Audience.GRAPH, rejected=first) != first
-    assert shown == [f"To sign in, open {entra.url}/device and enter the code WXYZ-1234."]
+    assert shown == [f"To sign in, open {entra.url}/device and enter the code WXYZ-1234.", ""]
     assert tokens.identity() == REVIEWER
 
 

@@ -7,6 +7,7 @@ from collections.abc import Callable
 from datetime import datetime
 from pathlib import Path
 from typing import Any, Literal
+from urllib.parse import urlsplit
 
 import msal
 import requests
@@ -18,6 +19,7 @@ from azure.core.pipeline.transport import RequestsTransport
 from requests.adapters import HTTPAdapter
 
 from handrail.domain.errors import HandrailError, Unavailable
+from handrail.proxies import proxy_for
 from handrail.settings.model import Tenant
 
 Actor = Literal["self", "agent", "agent user"]
@@ -32,7 +34,7 @@ class _Busy(Exception):
 
 
 class _Adapter(HTTPAdapter):
-    """The system's trust store, a time limit, and no redirect for a secret to follow."""
+    """The system's trust store and proxy, a time limit, and no redirect for a secret to follow."""
 
     def __init__(self) -> None:
         self._tls = truststore.SSLContext(ssl.PROTOCOL_TLS_CLIENT)  # its own, since urllib3 alters it
@@ -46,6 +48,7 @@ class _Adapter(HTTPAdapter):
 
     def send(self, request: requests.PreparedRequest, *args: Any, **options: Any) -> requests.Response:
         options["timeout"] = _SECONDS
+        options["proxies"] = {"https": proxy_for(urlsplit(request.url or "").hostname or "")}
         response = super().send(request, *args, **options)
         if response.is_redirect:
             raise HandrailError("The authority redirects elsewhere. Check its address in Settings.")
@@ -67,6 +70,7 @@ class Entra:
         self._secret = secret
         self._prompt = prompt
         self._person: TokenCredential | None = None
+        self._code_shown = False
         self._session = requests.Session()
         self._session.mount("https://", _Adapter())
 
@@ -86,7 +90,12 @@ class Entra:
         # A person's credential is kept for its refresh token. A claims request makes it use that.
         self._person = self._person or self._credential()
         newer = {"access_token": {"nbf": {"essential": True, "value": str(int(time.time()))}}}
-        return self._person.get_token(scope, claims=json.dumps(newer) if forced else None)
+        try:
+            return self._person.get_token(scope, claims=json.dumps(newer) if forced else None)
+        finally:
+            if self._code_shown:  # it is used or has expired, so take it down
+                self._code_shown = False
+                self._prompt("")
 
     def _credential(self) -> TokenCredential:
         tenant = self._tenant
@@ -118,6 +127,7 @@ class Entra:
                 return identity.DeviceCodeCredential(prompt_callback=self._show_code, **options)
 
     def _show_code(self, address: str, code: str, _: datetime) -> None:
+        self._code_shown = True
         self._prompt(f"To sign in, open {address} and enter the code {code}.")
 
     def _require_app(self) -> None:

@@ -174,12 +174,17 @@ async def test_connections_are_tried_with_unsaved_values(admin_with, show):
     assert w365.checkouts == saved_secrets() == [] and not admin.settings.path.exists()
 
 
-async def test_a_device_code_is_shown_and_can_be_copied(show):
+async def test_a_device_code_is_shown_can_be_copied_and_goes_once_it_is_spent(show):
+    listeners = []
+
     class Prompting:
         def watch_sign_in(self, listener):
+            listeners.append(listener)
             listener("To sign in, open https://login.example/device and enter the code WXYZ-1234.")
 
     show_sign_in_prompts(Prompting(), show(QWidget()).widget)
     prompt = await Hands.on_dialog("sign_in")
     prompt.click("copy")
     assert "login.example" in prompt.text() and QApplication.clipboard().text() == "WXYZ-1234"
+    listeners[0]("")
+    assert not prompt.widget.isVisible()

@@ -47,4 +47,4 @@ class Admin(Protocol):
         """The same for Windows 365. It checks out no Cloud PC."""
 
     def watch_sign_in(self, listener: Callable[[str], None]) -> None:
-        """From now on, report the sentence to show whenever a sign-in needs a device code."""
+        """From now on, report the sentence that gives a device code, and "" once that code is spent."""

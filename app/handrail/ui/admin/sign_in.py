@@ -21,14 +21,14 @@ class _Prompt(QDialog):
         self.setMinimumWidth(460)
         self._text = Label(wrap=True, selectable=True, name="text")
         self._copy = button("Copy the code", self._copy_code, icon_name="content-copy", name="copy")
-        after = Label("Handrail carries on by itself once you have signed in.", tone="muted", wrap=True)
+        after = Label("This closes by itself once you have signed in.", tone="muted", wrap=True)
         buttons = row(None, self._copy, button("Close", self.accept))
         title = Label("Sign in to Microsoft", kind="title")
         self.setLayout(column(title, self._text, after, buttons, spacing=14, margin=20))
 
     def ask(self, sentence: str) -> None:
         self._text.setText(sentence)
-        self.show()
+        self.setVisible(bool(sentence))
         self.raise_()
 
     def _copy_code(self) -> None:
