@@ -21,6 +21,7 @@ from handrail.cli.admin import Administration
 from handrail.cli.archive import JournalArchive
 from handrail.cli.wiring import Engine
 from handrail.engine.thread import EngineThread, ThreadDesk
+from handrail.interpreter import tune
 from handrail.journal import upkeep
 from handrail.journal.journal import Journal
 from handrail.ui.main_window import MainWindow
@@ -48,6 +49,7 @@ async def timed(act, done):
 
 def on_the_window_loop(work):
     os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
+    tune()
     keyring.set_keyring(keyring.backends.fail.Keyring())
     app = QApplication.instance() or QApplication([])
     app.setQuitOnLastWindowClosed(False)

@@ -68,9 +68,9 @@ def export_bundle(journal: Journal, session: str, path: Path, by: str, at: float
         previews, encoder = report.Previews(draft.parent), PngEncoder(level=3)
         for done, frame_hash in enumerate(walk.frames):
             progress(done, total)
-            pixels = journal.frames.picture(session, frame_hash).pixels
-            image = Image.fromarray(pixels)
-            png = journal.frames.original(session, frame_hash) or encoder.encode(pixels.data, *image.size)
+            picture = journal.frames.picture(session, frame_hash)
+            image = Image.fromarray(picture.pixels)
+            png = picture.png or encoder.encode(picture.pixels.data, *image.size)
             bundle.add(m.frame_name(frame_hash), [png])
             previews.keep(frame_hash, image)
         manifest = m.Manifest(

@@ -30,10 +30,14 @@ class Frames:
 
     def get(self, session: str, frame_hash: str) -> bytes:
         """As a PNG."""
-        return self.original(session, frame_hash) or self._unpacked(session, frame_hash).png
+        if png := self.original(session, frame_hash):
+            return png
+        from handrail.journal import packing
+
+        return packing.plain_png(self._unpacked(session, frame_hash).pixels)
 
     def picture(self, session: str, frame_hash: str) -> "Picture":
-        """Checked against its hash."""
+        """Checked against its hash. A compacted one has only its pixels, and an empty PNG."""
         from handrail.domain.pixels import decode
 
         png = self.original(session, frame_hash)
@@ -55,8 +59,7 @@ class Frames:
                 raise JournalError(f"That screenshot {_GONE}")
             return packing.unpack(content, None if is_base else lambda base: pixels_of(base, is_base=True))
 
-        pixels = pixels_of(frame_hash, is_base=False)
-        return Picture(packing.plain_png(pixels), pixels)
+        return Picture(b"", pixels_of(frame_hash, is_base=False))
 
     def compact(self, session: str, hashes: Iterable[str]) -> Iterator[None]:
         """Pack a closed session's frames, given in order. It yields after each, to let the caller rest."""

@@ -2,6 +2,7 @@
 
 import io
 from collections.abc import Callable
+from functools import lru_cache
 
 import msgspec
 import numpy as np
@@ -43,18 +44,26 @@ def _webp(pixels: Pixels) -> bytes:
     return webp.getvalue()
 
 
+def _decoded(webp: bytes) -> Pixels:
+    with WebPImagePlugin.WebPImageFile(io.BytesIO(webp)) as image:
+        if image.width * image.height > limits.FRAME_PIXELS:
+            raise ValueError
+        return np.asarray(image if image.mode == "RGB" else image.convert("RGB"))
+
+
+_whole = lru_cache(maxsize=1)(_decoded)  # the frames that follow one have it as their base
+
+
 def unpack(content: bytes, base_of: Callable[[str], Pixels] | None) -> Pixels:
     """`base_of` is None for a base, which may not have one of its own."""
     try:
         packed = msgspec.msgpack.decode(content, type=_Packed)
-        with WebPImagePlugin.WebPImageFile(io.BytesIO(packed.webp)) as image:
-            if image.width * image.height > limits.FRAME_PIXELS or (packed.base and not base_of):
-                raise ValueError
-            pixels: Pixels = np.asarray(image if image.mode == "RGB" else image.convert("RGB"))
-        if packed.base and base_of:
-            whole = base_of(packed.base).copy()
-            whole[list(packed.rows)] ^= pixels
-            return whole
+        if not packed.base:
+            return _whole(packed.webp)
+        if not base_of:
+            raise ValueError
+        pixels = base_of(packed.base).copy()
+        pixels[list(packed.rows)] ^= _decoded(packed.webp)
         return pixels
     except (msgspec.MsgspecError, OSError, SyntaxError, ValueError, IndexError, EOFError):
         raise JournalError("That screenshot is damaged. Run: handrail verify") from None

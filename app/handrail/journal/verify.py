@@ -1,7 +1,7 @@
 """Checking that the journal is as it was written. Each check raises `Broken` at the first fault."""
 
 import json
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from itertools import islice
 from typing import Any
 
@@ -20,7 +20,7 @@ from handrail.journal.signing import is_signed
 _BATCH = 500
 _LEDGER = "The ledger of sessions"
 # Built once: building a query takes longer than running it.
-_SESSION = sa.bindparam("session")
+_SESSION = sa.bindparam("session", type_=sa.Text)
 _ROW = sa.select(sessions).filter_by(id=_SESSION)
 _ENTRIES = sa.select(ledger).filter_by(session=_SESSION)
 _EVENTS = (
@@ -147,7 +147,7 @@ def check_session(connection: sa.Connection, session: str, trusted: Collection[s
     if max(sealed, default=0) > row["seq"]:
         raise walk.broken("its last events were cut off")
 
-    def bodies(rows: sa.Result[Any]) -> Iterator[tuple[str, str]]:
+    def bodies(rows: Iterable[Any]) -> Iterator[tuple[str, str]]:
         for expected, (seq, body, stored_hash, texts) in enumerate(rows, 1):
             if seq != expected:
                 raise walk.broken(f"event {expected} is missing")
