@@ -8,8 +8,7 @@ from PySide6.QtWidgets import QFormLayout, QFrame, QLineEdit, QScrollArea, QVBox
 
 from handrail.settings.layers import Key
 from handrail.ui.admin.fields import Field
-from handrail.ui.theme import icon
-from handrail.ui.widgets import Label, Tone, column, restyle, row
+from handrail.ui.widgets import Glyph, Label, Tone, column, restyle, row
 
 
 class _Row(NamedTuple):
@@ -46,8 +45,7 @@ class Form(QScrollArea):
         named = field.widget.focusProxy() or field.widget
         named.setAccessibleName(title)
         named.setAccessibleDescription(hint)
-        padlock, lock = Label(), QWidget()
-        padlock.setPixmap(icon("lock-outline", "muted").pixmap(14))
+        padlock, lock = Glyph("lock-outline", "muted", 14), QWidget()
         reason = Label(tone="muted", name=f"{name} lock")
         lock.setLayout(row(padlock, reason, None, spacing=4))
         lock.hide()

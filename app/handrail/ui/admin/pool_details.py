@@ -10,8 +10,8 @@ from handrail.domain.pools import Assignment, Pool
 from handrail.domain.wording import excerpt, visible
 from handrail.ui.admin import pool_dialogs
 from handrail.ui.admin.protocol import Admin
-from handrail.ui.admin.work import Work
 from handrail.ui.widgets import Label, answer_of, button, column, confirm, row, spawn
+from handrail.ui.work import Work
 
 _Dialog = Callable[[Admin, QWidget, Pool], QDialog]
 
@@ -99,7 +99,13 @@ class PoolDetails(QScrollArea):
                 row(Label(excerpt(assignment.principal), selectable=True, name="user"), remove, None)
             )
         if not assignments:
-            users.addWidget(Label("None yet. The gateway needs one.", tone="muted", name="users_note"))
+            users.addWidget(
+                Label(
+                    "None yet. One is needed only to connect through the gateway.",
+                    tone="muted",
+                    name="users_note",
+                )
+            )
 
     def _note(self, problem: str) -> None:
         self._users.addWidget(Label(problem, tone="danger", wrap=True, name="users_note"))

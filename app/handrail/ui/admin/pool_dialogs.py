@@ -10,8 +10,8 @@ from handrail.domain.wording import visible
 from handrail.ui.admin import fields
 from handrail.ui.admin.form import Banner, Form
 from handrail.ui.admin.protocol import Admin
-from handrail.ui.admin.work import Work
 from handrail.ui.widgets import ButtonKind, Label, button, column, counted, row
+from handrail.ui.work import Work
 
 
 class ChangeDialog(QDialog):

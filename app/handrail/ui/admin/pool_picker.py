@@ -7,8 +7,8 @@ from handrail.domain.errors import HandrailError
 from handrail.domain.pools import NoPoolAccess, Pool
 from handrail.domain.wording import excerpt
 from handrail.ui.admin.protocol import Admin
-from handrail.ui.admin.work import Work
 from handrail.ui.widgets import Label, column, set_tooltip
+from handrail.ui.work import Work
 
 
 class PoolPicker(QWidget):
@@ -28,7 +28,7 @@ class PoolPicker(QWidget):
         self._session_api = ""
         self._note = Label(tone="muted", wrap=True, name="pool_note")
         self._work = Work()
-        self.setLayout(column(self._box, self._work, self._note, spacing=2))
+        self.setLayout(column(self._box, self._work, self._note, spacing=0))
         self.setFocusProxy(self._box)
         self._say("")
 

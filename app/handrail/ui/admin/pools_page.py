@@ -11,8 +11,8 @@ from handrail.ui.admin.pool_details import PoolDetails
 from handrail.ui.admin.pool_dialogs import create_dialog
 from handrail.ui.admin.protocol import Admin
 from handrail.ui.admin.settings_dialog import SettingsDialog
-from handrail.ui.admin.work import Work
 from handrail.ui.widgets import Label, answer_of, button, column, row, shortcut, spawn
+from handrail.ui.work import Work
 
 _COLUMNS = ("Pool", "State", "In use", "Free", "Cloud PCs")
 
@@ -45,7 +45,7 @@ class PoolsPage(QWidget):
         self._pages.addWidget(self._empty)
         self._pages.addWidget(self._listing)
         bar = row(Label("Pools", kind="title"), None, refresh, self._new)
-        layout = column(bar, self._work, self._banner, self._pages, spacing=6, margin=20)
+        layout = column(bar, self._work, self._banner, self._pages, spacing=6, margin=14)
         layout.setStretchFactor(self._pages, 1)
         self.setLayout(layout)
 
@@ -58,7 +58,7 @@ class PoolsPage(QWidget):
         table.setObjectName("pools")
         table.setAccessibleName("Pools")
         table.setHeaderLabels(_COLUMNS)
-        table.setStyleSheet("QTreeView::item { padding: 8px 12px 8px 2px; }")
+        table.setProperty("kind", "table")
         table.setRootIsDecorated(False)
         table.setUniformRowHeights(True)
         table.setAllColumnsShowFocus(True)
@@ -122,7 +122,9 @@ class PoolsPage(QWidget):
         self._table.addTopLevelItems(items)
         chosen = (item for item, pool in zip(items, pools, strict=True) if pool.id == self._chosen)
         self._table.setCurrentItem(next(chosen, items[0]))
-        self._pages.setCurrentWidget(self._listing)
+        if self._pages.currentWidget() is not self._listing:
+            self._pages.setCurrentWidget(self._listing)
+            self._table.setFocus()
 
     def _item(self, pool: Pool) -> QTreeWidgetItem:
         counts = ("–" if count is None else str(count) for count in (pool.in_use, pool.free))

@@ -22,8 +22,8 @@ from handrail.ui.admin.findings import Findings
 from handrail.ui.admin.form import Banner, Form
 from handrail.ui.admin.protocol import Admin
 from handrail.ui.admin.tenant_tab import TenantTab
-from handrail.ui.admin.work import Work
 from handrail.ui.widgets import button, column, confirm, counted, row
+from handrail.ui.work import Work
 
 
 class SettingsDialog(QDialog):

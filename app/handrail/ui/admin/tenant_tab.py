@@ -99,6 +99,6 @@ class TenantTab(Form):
             user_object_id=direct and tenant.session_kind != "local",
             authority=tenant.sign_in != "cli",
         )
-        self.set_example("client_id", "Empty for the machine's own" if managed else "The app registration's")
+        self.set_example("client_id", "Empty for the machine's own" if managed else "Of the app registration")
         regional = "https://REGION.sessionmanagement.regional.cloudinferenceplatform.azure.com"
         self.set_example("url", regional if direct else "Microsoft's own")

@@ -10,10 +10,10 @@ from PySide6.QtGui import QAccessible, QAccessibleAnnouncementEvent
 from PySide6.QtWidgets import QApplication, QFileDialog, QFrame
 
 from handrail.domain.archive import Archive, Query
-from handrail.ui.admin.work import Work
 from handrail.ui.approval.parts import Wrapped
 from handrail.ui.approval.text import prose
 from handrail.ui.widgets import Label, Tone, answer_of, button, column, counted, notice, restyle, row, spawn
+from handrail.ui.work import Work
 
 _KINDS = {"zip": "Handrail bundle (*.zip)", "csv": "CSV (*.csv)", "jsonl": "JSON Lines (*.jsonl)"}
 _WHOLE = 1_000  # a progress bar counts in 32 bits

@@ -8,7 +8,6 @@ from PySide6.QtWidgets import QCheckBox, QFrame, QGridLayout, QHeaderView, QStac
 
 from handrail.domain.archive import PAGE, QUICK_MS, QUICK_RUN, Archive, Oversight, QuickRun
 from handrail.domain.wording import excerpt
-from handrail.ui.admin.work import Work
 from handrail.ui.approval.parts import Wrapped
 from handrail.ui.history.figures import FIGURES
 from handrail.ui.history.filters import Choice, Period
@@ -16,6 +15,7 @@ from handrail.ui.history.parts import Table
 from handrail.ui.history.plot import Plot, Series
 from handrail.ui.status import clock_time
 from handrail.ui.widgets import Label, column, counted, frame, row, shortcut
+from handrail.ui.work import Work
 
 _QUICK = f"{QUICK_RUN} or more in a row, each on show for under {QUICK_MS / 1000:g} s"
 

@@ -15,7 +15,6 @@ from handrail.domain.events import Record
 from handrail.domain.replay import Replay, replay
 from handrail.domain.wording import excerpt
 from handrail.engine.secrets import Secrets
-from handrail.ui.admin.work import Work
 from handrail.ui.approval.parts import Wrapped, banner
 from handrail.ui.approval.text import mask
 from handrail.ui.details import show_details
@@ -29,6 +28,7 @@ from handrail.ui.history.story_view import StoryView
 from handrail.ui.status import status_of
 from handrail.ui.text_box import OneLine
 from handrail.ui.widgets import Glyph, Label, button, column, confirm, counted, restyle, row, shortcut, spawn
+from handrail.ui.work import Work
 
 _NEARBY = (0, 1, 2, -1, 3, 4, -2, 5, 6, 7, 8)  # scenes to have ready, in the direction of travel
 _SIDE = 380

@@ -10,13 +10,13 @@ from PySide6.QtWidgets import QHeaderView, QLineEdit, QStackedWidget, QWidget
 
 from handrail.domain.archive import Archive, Page, Query, Storage
 from handrail.domain.assessment import Risk
-from handrail.ui.admin.work import Work
 from handrail.ui.history.filters import Choice, Period, midnight
 from handrail.ui.history.jobs import Jobs
 from handrail.ui.history.parts import Table, menu_button
 from handrail.ui.history.results import COLUMNS, Results
 from handrail.ui.theme import icon
 from handrail.ui.widgets import Label, button, column, counted, restyle, row, shortcut
+from handrail.ui.work import Work
 
 _TYPING_SECONDS = 0.08
 _FEW_DAYS = 14
