@@ -2,6 +2,7 @@
 
 import asyncio
 
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication, QDialog
 
 from handrail.domain import events as e
@@ -33,6 +34,17 @@ async def test_the_oldest_is_shown_and_newcomers_wait_behind_it(home, monkeypatc
             await w.deny()
             await w.rig.until(session, lambda state: state.need == "proposal")
         assert [line.split(",")[0] for line in w.lines("sessionList")] == order
+
+
+async def test_what_is_on_show_stays_though_something_older_waits(home, monkeypatch):
+    async with scripted(home, monkeypatch, clicks) as w:
+        _, second = await waiting(w, 2)
+        w.main.workspace.select(second)
+        await w.click("reviewStep")
+        await w.next_proposal(second)
+        await w.start()
+        await w.until(lambda: w.find("review").text().startswith("3 waiting"))
+        assert w.dialog.session_id == second
 
 
 async def test_what_is_put_aside_waits_for_review_and_stays_pending(home, monkeypatch):
@@ -70,6 +82,7 @@ async def test_the_dialog_takes_the_keyboard_unless_the_reviewer_is_typing(home,
         await w.start()
         await w.type("tell", "half a sent")
         await w.next_proposal(await w.start())
+        assert w.dialog.testAttribute(Qt.WidgetAttribute.WA_ShowWithoutActivating)
         await asyncio.sleep(0.1)
         assert QApplication.focusWidget() is w.find("tell")
         await w.press("Ctrl+Return")  # in the box, this sends nothing and approves nothing

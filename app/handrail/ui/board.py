@@ -5,6 +5,8 @@ from PySide6.QtCore import QObject, QTimer, Signal
 from handrail.domain.desk import Snapshot
 from handrail.domain.session import Session
 
+_ROWS_MS = 100  # a list's rows are queued one after another, and are drawn in batches
+
 
 def waits(session: Session) -> bool:
     return (session.need is not None and not session.left_to_others) or giving_back(session)
@@ -35,15 +37,17 @@ class Board(QObject):
         self._open: dict[str, Session] = {}
         self._waiting: dict[str, Session] = {}
         self._fresh: dict[str, Snapshot] = {}
-        self._soon = QTimer(self, singleShot=True, interval=0)
+        self._soon = QTimer(self, singleShot=True)
         self._soon.timeout.connect(self.flush)
         self._clock = QTimer(self, interval=5000)
         self._clock.timeout.connect(self.ticked)
 
     def receive(self, snapshot: Snapshot) -> None:
         self._fresh[snapshot.session.id] = snapshot
-        if not self._soon.isActive():
-            self._soon.start()
+        session = snapshot.session
+        wait = _ROWS_MS if session.spec.row and session.held_since is None else 0
+        if not self._soon.isActive() or wait < self._soon.interval():
+            self._soon.start(wait)
 
     def flush(self) -> None:
         fresh, self._fresh = self._fresh, {}

@@ -106,6 +106,7 @@ QLabel[kind="title"] {{ font-size: {title}pt; font-weight: 600; }}
 QLabel[kind="heading"] {{ font-weight: 600; }}
 QLabel[tone="muted"] {{ color: {muted}; }}
 QAbstractItemView[kind="plain"] {{ background: transparent; border: 0; outline: 0; }}
+QTableView[kind="plain"] {{ selection-background-color: transparent; }}
 QTreeView[kind="table"]::item {{ padding: 6px 8px 6px 2px; }}
 QTreeView[kind="table"]::item:selected {{ background: {accent_soft}; color: {text}; }}
 QHeaderView::section {{

@@ -238,6 +238,15 @@ async def test_a_step_of_another_session_is_pointed_out(review):
     assert titles == ["Task", "Task", "Another task", "Task"]
 
 
+async def test_a_long_batch_numbers_its_first_marks_its_risks_and_the_one_pointed_at(review):
+    await review.show(*[CLICK] * 19, (CLICK, HIGH))
+    before = review["frame"].badge_corners()
+    assert list(before) == [*range(12), 19]
+    review["action15"].pointed_at.emit(14)
+    after = review["frame"].badge_corners()
+    assert after.pop(14) and after == before
+
+
 async def test_the_rows_of_a_long_batch_do_not_outlive_it(review):
     await review.show(*[CLICK] * 25)
     await review.show()

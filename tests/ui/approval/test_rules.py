@@ -42,7 +42,7 @@ async def test_approve_is_never_the_default(review):
     await review.show()
     review["approve"].setFocus()
     await review.show()
-    assert not review["approve"].hasFocus()
+    assert review.dialog.focusWidget() is review["frame"]
     assert not any(each.isDefault() for each in review.dialog.findChildren(QPushButton))
     review.press("Space")
     for _ in range(12):
@@ -70,6 +70,8 @@ async def test_escape_and_closing_put_it_aside_with_its_ticks(review, leave):
     leave(review)
     assert (aside, review.dialog.session_id, review.dialog.isVisible()) == (["s1"], None, False)
     await review.show(session="s2")
+    assert review["approve"].isEnabled()
+    leave(review)
     review.present(first)
     assert [box.isChecked() for box in review.checks] == [False, True, False]
     assert await review.sent() == []

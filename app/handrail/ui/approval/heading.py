@@ -47,7 +47,7 @@ class Heading(QWidget):
 
     def show_session(self, session: Session) -> None:
         """Steps of different sessions follow one another in the same window, so a change is pointed out."""
-        switched = self.isVisible() and session.id != self._session_id
+        switched = self._session_id not in ("", session.id)
         self._session_id = session.id
         self._title.setText("Another task" if switched else "Task")
         restyle(self._title, tone="accent" if switched else "")

@@ -19,6 +19,7 @@ _USUAL, _HIGH, _CHANGED = QColor("#1f5fd1"), QColor("#d3221a"), QColor("#c400b4"
 _WHITE = QColor("white")
 BADGE = 22
 _RING = 7
+_NUMBERED = 12  # more badges than this would hide the screen
 _LABEL_HEIGHT = 90
 _LABELS: dict[type, str] = {
     a.Type: "Type",
@@ -136,7 +137,8 @@ class MarkedView(FrameView):
             return
         corners = self.badge_corners()
         for mark in placed:
-            paint_badge(painter, corners[mark.position], mark)
+            if mark.position in corners:
+                paint_badge(painter, corners[mark.position], mark)
         painter.setOpacity(1)
         for mark in chosen:
             if mark.placed:
@@ -172,6 +174,12 @@ class MarkedView(FrameView):
             _arrow(path, spots[0] + way * _RING, spots[0] + way * 42)
         return path
 
+    def _badged(self) -> list[Mark]:
+        """The one that is pointed at comes last, so that the others' badges stay where they are."""
+        placed = [mark for mark in self.marks if mark.placed]
+        always = [mark for count, mark in enumerate(placed) if count < _NUMBERED or mark.high]
+        return always + [mark for mark in placed if mark.position == self.singled_out and mark not in always]
+
     def badge_corners(self) -> dict[int, QPointF]:
         """Beside each mark and off its target, inside the widget, and clear of the badges before it."""
         corners: dict[int, QPointF] = {}
@@ -182,7 +190,7 @@ class MarkedView(FrameView):
         def free(x: float, y: float) -> bool:
             return all(abs(x - left) > BADGE - 2 or abs(y - top) > BADGE - 2 for left, top in reversed(taken))
 
-        for mark in (each for each in self.marks if each.placed):
+        for mark in self._badged():
             spots = self.spots(mark)
             area = self._area(mark.box) if mark.box else QRectF()
             if spots and (area.isNull() or area.height() > _LABEL_HEIGHT):

@@ -37,7 +37,7 @@ class ScreenView(MarkedView):
     def hint(self) -> str:
         if self._editing and self._handles():
             return "Drag a mark, or nudge it with the arrow keys. N picks the next."
-        return "Click the screen or press Z to zoom."
+        return "Click the screen to zoom." if self._editing else "Click the screen or press Z to zoom."
 
     def set_editing(self, editing: bool) -> None:
         self._editing, self._grip = editing, None

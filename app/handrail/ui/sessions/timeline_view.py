@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 from msgspec.structs import replace
 from PySide6.QtCore import QAbstractListModel, QModelIndex, QPoint, QRect, Qt, QTimer
-from PySide6.QtGui import QColor, QFont, QKeyEvent, QPainter, QTextLayout, QTextOption
+from PySide6.QtGui import QColor, QFont, QFontMetrics, QKeyEvent, QPainter, QTextLayout, QTextOption
 from PySide6.QtWidgets import QStyledItemDelegate, QStyleOptionViewItem, QTableView
 
 from handrail.domain.desk import Desk
@@ -49,7 +49,8 @@ def _wrapped(text: str, font: QFont, width: int, limit: int) -> list[str]:
     layout.beginLayout()
     while text and (line := layout.createLine()).isValid():
         if len(lines) == limit:
-            lines[-1] = lines[-1][:-2] + "…"
+            rest = lines[-1] + units[line.textStart() * 2 :].decode("utf-16-le")
+            lines[-1] = QFontMetrics(font).elidedText(rest, Qt.TextElideMode.ElideRight, width)
             break
         line.setLineWidth(width)
         start = line.textStart() * 2

@@ -1,6 +1,7 @@
 """Every live session as a tile. It shows screenshots, and fetches them only for the tiles in view."""
 
 import asyncio
+import math
 import time
 from dataclasses import dataclass
 from typing import Any
@@ -109,12 +110,22 @@ class _Grid(QListWidget):
         self.setVerticalScrollMode(QListWidget.ScrollMode.ScrollPerPixel)
         self.setMouseTracking(True)
 
-    def resizeEvent(self, event: QResizeEvent) -> None:
+    def fit(self) -> None:
+        """Tiles are as large as they can be with all of them in view."""
         room = self.width() - 2 * self.verticalScrollBar().sizeHint().width() - 8
-        width = max(room // max(room // _TILE_WIDTH, 1), 4 * _PAD)
         margins = 2 * (_GAP + _PAD)
         words = 2 * self.fontMetrics().height() + _PAD
-        self.setGridSize(QSize(width, (width - margins) * 10 // 16 + words + margins))
+        most = max(room // _TILE_WIDTH, 1)
+        for columns in range(min(2, most), most + 1):
+            width = max(room // columns, 4 * _PAD)
+            tile = QSize(width, (width - margins) * 10 // 16 + words + margins)
+            if math.ceil(self.count() / columns) * tile.height() <= self.height():
+                break
+        if tile != self.gridSize():
+            self.setGridSize(tile)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self.fit()
         super().resizeEvent(event)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
@@ -167,6 +178,7 @@ class Wall(QWidget):
             # Qt repaints the tile only if this differs.
             spoken = f"{tile.item.text()}. {status_of(session).text}"
             tile.item.setData(Qt.ItemDataRole.AccessibleTextRole, spoken)
+        self._grid.fit()
         self._grid.setVisible(bool(self._tiles))
         self._empty.setVisible(not self._tiles)
 
