@@ -33,6 +33,8 @@ _HALTED = "Nothing runs until it is back, and then everything resumes."
 class TeamDesk(RecordReader):
     """Make it, use it and shut it down on one event loop."""
 
+    _journal: TeamJournal
+
     def __init__(self, journal: TeamJournal, sign_in: Callable[[str], Computer], pace: Pace) -> None:
         self._journal, self._pace = journal, pace
         self._mirror = Mirror(journal, pace)
