@@ -5,7 +5,14 @@ import pytest
 from handrail.cli.journals import open_journal
 from tests.support.postgres import emptied, on_both_databases
 
-_ABOUT_FILES = ["test_tampering.py", "test_erasure_leaves", "test_no_copy", "test_days_left"]
+_ABOUT_FILES = [
+    "test_every_single_change",
+    "test_damage_to_the_zip",
+    "test_tampering.py",
+    "test_erasure_leaves",
+    "test_no_copy",
+    "test_days_left",
+]
 
 
 def pytest_generate_tests(metafunc):
