@@ -36,14 +36,12 @@ class Breakage(NamedTuple):
     tests: str  # a file under tests, and optionally part of a test's name
 
 
-ANY_ORDER = "engine/test_promises.py"
-
 # fmt: off
 BREAKAGES = [Breakage(*fields) for fields in (
     (1, "a decision fits any proposal", "domain/decisions.py",
      "proposal.id != decided.proposal", "False", "domain/test_decisions.py"),
-    (1, "an approval outlives a restart", "engine/recorder.py",
-     " and not self._approval_stale", "", ANY_ORDER),
+    (1, "an approval outlives a pause", "engine/recorder.py",
+     " and not self._approval_stale", "", "engine/test_steps.py pause_ends"),
     (1, "an edit can be any action", "domain/decisions.py",
      "_require_edit_of(proposed, approved)", "pass", "engine/test_steps.py edits_run"),
     (1, "input needs no decision", "domain/tables.py",
@@ -92,14 +90,15 @@ BREAKAGES = [Breakage(*fields) for fields in (
     (4, "a slow function counts as not run", "engine/gate.py",
      'e.InputUnknown("The function', 'e.InputUndelivered("The function', "engine/test_gate.py slow_function"),
     (4, "input cut off by a crash is offered again", "engine/runner.py",
-     'e.InputUnknown("Handrail was', 'e.InputUndelivered("Handrail was', ANY_ORDER),
+     'e.InputUnknown("Handrail was', 'e.InputUndelivered("Handrail was',
+     "recovery/test_crashes.py at_a_boundary"),
     (4, "a lost request counts as repeatable", "w365/http.py",
      "Unavailable(sentence) if repeatable", "Unavailable(sentence) if True", "w365/test_input.py sent_once"),
     (4, "the intent is not synced to disk", "journal/database.py",
      "synchronous=FULL", "synchronous=OFF", "journal/test_durability.py"),
 
     (5, "the agent acts whoever has control", "domain/session.py",
-     'return self.control == "agent" and ', "return ", ANY_ORDER),
+     'return self.control == "agent" and ', "return ", "engine/test_gate.py no_frame"),
     (5, "the record takes input under a person", "domain/tables.py",
      'e.InputIntended: {"agent": "agent"},', "", "domain/test_tables.py"),
     (5, "control passes with input in flight", "domain/tables.py",
@@ -111,7 +110,7 @@ BREAKAGES = [Breakage(*fields) for fields in (
      '.control != "person":', '.control == "":', "engine/test_gate.py without_control"),
 
     (6, "a failed write is ignored", "engine/recorder.py",
-     "self.halt(error)\n            raise", "pass", ANY_ORDER),
+     "self.halt(error)\n            raise", "pass", "engine/test_promises.py"),
     (6, "a broken rules file counts as none", "review/policy.py",
      "    if rules is None:\n        return None", "    rules = rules or Rules()", "review/test_policy.py"),
     (6, "an unknown action is passed over in silence", "domain/fold.py",

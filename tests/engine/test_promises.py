@@ -211,6 +211,19 @@ class Reviewing(RuleBasedStateMachine):
     def approve_whole(self, turns):
         self.approve(3, 0, 0, 1, turns)
 
+    @precondition(lambda self: self.state.need == "proposal" and self.state.proposal.checks)
+    @rule(turns=TURNS)
+    def approve_with_a_check_unticked(self, turns):
+        self.approve(3, 1, 0, 1, turns)
+
+    @precondition(lambda self: self.state.need == "proposal" and len(self.shown) > 1)
+    @rule(turns=TURNS)
+    def deny_an_earlier_proposal(self, turns):
+        def note():
+            self.world.require(False, "1: a decision was taken for another proposal")
+
+        self.send(commands.Decide(self.session, self.pick(1).id, Denial()), note, turns)
+
     @rule(back=st.integers(0, 1), turns=TURNS)
     def deny(self, back, turns):
         self.send(

@@ -7,7 +7,7 @@ import pytest
 from handrail.cli import local_process
 from handrail.cli.local_process import LocalProcess
 from handrail.domain.errors import HandrailError
-from handrail.domain.practice import PRACTICE_TASKS, PracticeReport
+from handrail.domain.practice import PracticeReport
 from tests.local.driver import Computer, eventually
 
 PARENT = """
@@ -50,7 +50,7 @@ async def test_the_child_starts_on_demand_holds_no_secrets_and_comes_back(monkey
         computer = Computer(revived)
         with pytest.raises(HandrailError, match="no practice result"):
             await process.report(computer.id)
-        computer.open(PRACTICE_TASKS[0].url)
+        computer.open("http://billing.contoso.example/")
         computer.check_in()
         assert await process.report(computer.id) == PracticeReport(False, "INV-2042 is unpaid.")
     finally:
