@@ -156,6 +156,8 @@ async def replaying(w, main, steps):
         "Jump in a replay",
         [await timed(lambda n=n: slider.setValue(steps * n // 10), drawn) for n in (9, 3, 6)],
     )
+    w["back"].click()
+    await asyncio.sleep(0.1)  # for the reading ahead to stop
 
 
 def record_a_session(home, steps):
