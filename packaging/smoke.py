@@ -21,6 +21,7 @@ from pathlib import Path
 from project import VERSION
 
 _SECONDS = 600
+_CHILD_SECONDS = 120
 
 
 class Failure(Exception):
@@ -68,9 +69,9 @@ class Handrail:
             threading.Thread(target=lambda: answers.put(output.readline()), daemon=True).start()
             try:
                 print(json.dumps(order), file=child.stdin, flush=True)
-                yield answers.get(timeout=_SECONDS)
+                yield answers.get(timeout=_CHILD_SECONDS)
                 child.stdin.close()
-                child.wait(60)
+                child.wait(_CHILD_SECONDS)
             finally:
                 child.kill()
 
@@ -81,7 +82,7 @@ def version(handrail: Handrail) -> str:
     return printed
 
 
-def new_journal(handrail: Handrail) -> str:
+def empty_home(handrail: Handrail) -> str:
     require(json.loads(handrail.run("sessions", "--json")) == [], "A new home holds sessions.")
     return handrail.run("verify")
 
@@ -147,7 +148,7 @@ def main() -> int:
     parser.add_argument("command", nargs="+")
     options = parser.parse_args()
     checks: list[Callable[[Handrail], str]] = [
-        *(version, new_journal, practice, approved_mistake, embedded_webview, own_window),
+        *(version, empty_home, practice, approved_mistake, embedded_webview, own_window),
         *([sandbox] if options.sandbox else []),
     ]
     # The program makes the folder, since it may run as another user.

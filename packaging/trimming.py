@@ -19,6 +19,7 @@ UNUSED_MODULES = [
 _QT = r"PySide6/(Qt/)?"
 # Each folder, and all that is kept of it.
 _ONLY = {
+    "qtawesome/fonts/": r"materialdesignicons6-.*",
     _QT + "translations/": r"qtwebengine_locales/en-US\.pak",
     r".*/qtwebengine_locales/": r"en-US\.pak",
     _QT + "plugins/": (

@@ -6,7 +6,7 @@ from PyInstaller.utils.hooks.qt import add_qt6_dependencies, pyside6_library_inf
 
 _MODULES = (
     *("QtQml", "QtQml/Models", "QtQml/WorkerScript", "QtQuick", "QtQuick/Window", "QtWebEngine"),
-    # The web engine draws tooltips and suggestion lists with these.
+    # The web engine draws a field's list of suggestions with these.
     *("QtWebEngine/ControlsDelegates", "QtQuick/Templates", "QtQuick/Controls", "QtQuick/Controls/impl"),
     *("QtQuick/Controls/Basic", "QtQuick/Controls/Basic/impl"),
 )
