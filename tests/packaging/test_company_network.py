@@ -9,11 +9,12 @@ import pytest
 
 from handrail.agent import providers
 from handrail.agent.probe import probe
-from handrail.domain.errors import HandrailError
+from handrail.domain.errors import HandrailError, Unavailable
 from handrail.local.network import Network
 from handrail.proxies import proxy_for
-from handrail.settings.model import Profile
+from handrail.settings.model import Profile, Tenant
 from handrail.w365 import http
+from handrail.w365.entra import Entra
 from tests.servers.entra import EntraServer
 
 
@@ -84,6 +85,16 @@ async def test_the_model_is_reached_through_the_proxy_which_never_sees_the_key(p
     with pytest.raises(HandrailError):
         await probe(Profile(model="any", endpoint="https://model.example/v1"), "the-key", None)
     assert asked[0].startswith("CONNECT model.example:443") and "the-key" not in asked[0]
+
+
+async def test_sign_in_takes_the_proxy_that_the_system_gives_for_its_host(proxy, monkeypatch):
+    address, asked = proxy
+    monkeypatch.setattr(urllib.request, "getproxies_environment", dict)
+    monkeypatch.setattr("handrail.proxies._systems_proxy", {"login.example": address}.get)
+    tenant = Tenant(authority="https://login.example", tenant_id="t", client_id="c", sign_in="secret")
+    with pytest.raises(Unavailable):
+        await asyncio.to_thread(Entra(tenant, "the-secret", print).token, "self", "scope", forced=False)
+    assert asked[0].startswith("CONNECT login.example:443")
 
 
 def test_the_systems_proxy_and_its_exceptions_hold_where_the_environment_names_none(monkeypatch):

@@ -144,7 +144,8 @@ async def _viewer_script(tenant: Tenant) -> Verdict:
 
     _, script = sdk_urls(tenant)
     try:
-        async with client(urlsplit(script).hostname or "") as http, http.stream("GET", script) as reply:
+        http = await asyncio.to_thread(client, urlsplit(script).hostname or "")
+        async with http, http.stream("GET", script) as reply:
             is_page = "html" in reply.headers.get("content-type", "")
     except (httpx.HTTPError, httpx.InvalidURL):
         problem = "cannot be reached"
