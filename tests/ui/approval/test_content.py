@@ -245,6 +245,8 @@ async def test_a_long_batch_numbers_its_first_marks_its_risks_and_the_one_pointe
     review["action15"].pointed_at.emit(14)
     after = review["frame"].badge_corners()
     assert after.pop(14) and after == before
+    review["actions"].verticalScrollBar().setValue(200)
+    assert review["frame"].singled_out is None
 
 
 async def test_the_rows_of_a_long_batch_do_not_outlive_it(review):

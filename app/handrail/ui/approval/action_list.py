@@ -66,6 +66,8 @@ class ActionList(Scroller):
         self.fill(self._pages)
         self._builder = QTimer(self)
         self._builder.timeout.connect(self._build_more)
+        # Qt does not say that another row has slid under a still pointer.
+        self.verticalScrollBar().valueChanged.connect(lambda: self.pointed_at.emit(None))
         self.setMinimumSize(410, 70)  # a host name fits beside a close-up
 
     @property
@@ -77,7 +79,6 @@ class ActionList(Scroller):
         self._draft, self._rows, self._groups = draft, [], []
         self._image, self._editing = QImage(), False
         self._column = column(spacing=6)
-        self._add_rows(draft)
         whole = column(self._column, spacing=6)
         if draft.proposal.typed:
             whole.addWidget(_typed_values(draft, self._keys))
@@ -85,6 +86,7 @@ class ActionList(Scroller):
         self._page = QWidget()
         self._page.setLayout(whole)
         self._pages.addWidget(self._page)
+        self._add_rows(draft)
         self._page.show()
         self.verticalScrollBar().setValue(0)
 
@@ -120,16 +122,23 @@ class ActionList(Scroller):
             made.pointed_at.connect(self.pointed_at)
             made.refresh(self._image, self._editing)
             self._rows.append(made)
-            if index % _ROWS_IN_A_GROUP == 0:
-                self._group = column(spacing=6)
-                self._groups.append(QWidget())
-                self._groups[-1].setLayout(self._group)
-                self._column.addWidget(self._groups[-1])
-            self._group.addWidget(made)
+            self._place(made, last=len(self._rows) == len(draft.actions))
         if len(self._rows) < len(draft.actions):
             self._builder.start(_FIRST_PAINT_MS if len(self._rows) == _ROWS_AT_FIRST else 1)
         else:
             self._builder.stop()
+
+    def _place(self, made: ActionRow, *, last: bool) -> None:
+        """A later group shows only once it is full, since each change lays out every row again."""
+        if not self._groups or self._group.count() == _ROWS_IN_A_GROUP:
+            self._group, holder = column(spacing=6), QWidget()
+            holder.setLayout(self._group)
+            self._column.addWidget(holder)
+            holder.setVisible(not self._groups)
+            self._groups.append(holder)
+        self._group.addWidget(made)
+        if last or self._group.count() == _ROWS_IN_A_GROUP:
+            self._groups[-1].show()
 
     def _build_more(self) -> None:
         assert self._draft
