@@ -49,6 +49,8 @@ jobs:
           SIGN: ${{ secrets.WINDOWS_SIGN_COMMAND }}
         run: uv run packaging/build.py windows "--sign=$env:SIGN"
       - run: packaging/windows/smoke.ps1
+      - name: Test what only Windows can
+        run: uv run --all-extras pytest tests/packaging/test_proxy_scripts.py
       - uses: actions/upload-artifact@v4
         with:
           name: windows
