@@ -6,6 +6,7 @@ import urllib.request
 from collections.abc import Mapping
 
 from handrail.domain.urls import is_loopback
+from handrail.proxy_scripts import scripted_proxies
 
 UNUSABLE_PROXY = "This machine's proxy setting cannot be used. Name an HTTP proxy."
 
@@ -28,11 +29,8 @@ def proxy_for(host: str, named: Mapping[str, str] | None = None) -> str | None:
 
 
 def _systems_proxy(host: str) -> str | None:
-    if sys.platform == "win32":
-        from handrail.proxy_scripts import scripted_proxies
-
-        if (proxies := scripted_proxies(host)) is not None:
-            return re.split(r"[;\s]", proxies.strip())[0]
+    if sys.platform == "win32" and (proxies := scripted_proxies(host)) is not None:
+        return re.split(r"[;\s]", proxies.strip())[0]
     proxy = _for_https(urllib.request.getproxies())
     return None if proxy and urllib.request.proxy_bypass(host) else proxy
 

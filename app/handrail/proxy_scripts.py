@@ -1,11 +1,8 @@
 """Windows' answer when its settings name a proxy script (PAC), or tell it to look for one (WPAD)."""
 
 import ctypes
-import sys
 from ctypes import wintypes
 from functools import cache
-
-assert sys.platform == "win32"
 
 _NO_PROXY, _NAMED_PROXY = 1, 3
 _DETECT, _USE_SCRIPT, _BY_DHCP_AND_DNS = 1, 2, 3
@@ -42,14 +39,14 @@ class _Answer(ctypes.Structure):
     _fields_ = (("kind", wintypes.DWORD), ("proxies", wintypes.LPVOID), ("exceptions", wintypes.LPVOID))
 
 
-_winhttp = ctypes.WinDLL("winhttp")
-_winhttp.WinHttpOpen.restype = wintypes.HANDLE
+# It loads each library on first use, so this module imports on any system.
+_windows = ctypes.LibraryLoader(ctypes.CDLL)
 
 
 def scripted_proxies(host: str) -> str | None:
     """The script's list of proxies, which is empty for a direct connection. None if no script answers."""
     settings, answer = _Settings(), _Answer()
-    _winhttp.WinHttpGetIEProxyConfigForCurrentUser(ctypes.byref(settings))
+    _windows.winhttp.WinHttpGetIEProxyConfigForCurrentUser(ctypes.byref(settings))
     script, _, _ = map(_take, (settings.script, settings.proxy, settings.exceptions))
     # A script that the settings name outranks one that the network offers.
     if script:
@@ -59,7 +56,8 @@ def scripted_proxies(host: str) -> str | None:
     else:
         return None
     url = f"https://[{host}]/" if ":" in host else f"https://{host}/"
-    if not _winhttp.WinHttpGetProxyForUrl(_session(), url, ctypes.byref(question), ctypes.byref(answer)):
+    ask = _windows.winhttp.WinHttpGetProxyForUrl
+    if not ask(_session(), url, ctypes.byref(question), ctypes.byref(answer)):
         return None
     proxies, _ = map(_take, (answer.proxies, answer.exceptions))
     return proxies if answer.kind == _NAMED_PROXY else ""
@@ -68,13 +66,14 @@ def scripted_proxies(host: str) -> str | None:
 @cache
 def _session() -> wintypes.HANDLE:
     """It keeps the script between questions."""
-    session = wintypes.HANDLE(_winhttp.WinHttpOpen("Handrail", _NO_PROXY, None, None, 0))
-    _winhttp.WinHttpSetTimeouts(session, *[_MILLISECONDS] * 4)
+    _windows.winhttp.WinHttpOpen.restype = wintypes.HANDLE
+    session = wintypes.HANDLE(_windows.winhttp.WinHttpOpen("Handrail", _NO_PROXY, None, None, 0))
+    _windows.winhttp.WinHttpSetTimeouts(session, *[_MILLISECONDS] * 4)
     return session
 
 
 def _take(address: int | None) -> str:
     """Reads and frees a string that Windows allocated."""
     text = ctypes.wstring_at(address) if address else ""
-    ctypes.windll.kernel32.GlobalFree(wintypes.HGLOBAL(address))
+    _windows.kernel32.GlobalFree(wintypes.HGLOBAL(address))
     return text

@@ -8,6 +8,7 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
 
+from handrail import proxy_scripts
 from handrail.proxies import proxy_for
 
 pytestmark = pytest.mark.skipif(sys.platform != "win32", reason="Only Windows runs proxy scripts")
@@ -29,8 +30,6 @@ class Scripts(BaseHTTPRequestHandler):
 
 @pytest.fixture
 def name_script(monkeypatch):
-    from handrail import proxy_scripts
-
     def name(path):
         def settings(reference):
             text = ctypes.create_unicode_buffer(f"http://127.0.0.1:{server.server_port}/{path}")
@@ -39,7 +38,7 @@ def name_script(monkeypatch):
             reference._obj.script = allocate(0, ctypes.sizeof(text))
             ctypes.memmove(reference._obj.script, text, ctypes.sizeof(text))
 
-        monkeypatch.setattr(proxy_scripts._winhttp, "WinHttpGetIEProxyConfigForCurrentUser", settings)
+        monkeypatch.setattr(proxy_scripts._windows.winhttp, "WinHttpGetIEProxyConfigForCurrentUser", settings)
 
     monkeypatch.setattr(urllib.request, "getproxies_environment", dict)
     monkeypatch.setattr(urllib.request, "getproxies", lambda: {"https": "fixed.example:3128"})
