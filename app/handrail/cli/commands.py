@@ -9,7 +9,7 @@ from handrail.cli import assess, doctor, evidence, lists, pools, rules, self_tes
 from handrail.cli.journals import team_url
 from handrail.domain.errors import HandrailError
 from handrail.domain.limits import MOST_AT_ONCE
-from handrail.domain.rows import WESTERN
+from handrail.domain.rows import USUAL_CODE_PAGE
 from handrail.settings.home import home_folder
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
@@ -57,7 +57,7 @@ def run(
     check: Annotated[
         bool, typer.Option("--check", help="Show how the list is read, and start nothing.")
     ] = False,
-    encoding: lists.Encoding = WESTERN,
+    encoding: lists.Encoding = USUAL_CODE_PAGE,
 ) -> None:
     """Start a session, or one for each row of a list, in the window, opening one if none is open."""
     from handrail.cli.accounts import Accounts

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from handrail.domain.errors import HandrailError
-from handrail.domain.rows import WESTERN
+from handrail.domain.rows import USUAL_CODE_PAGE
 from handrail.settings.home import home_folder
 
 if TYPE_CHECKING:
@@ -84,7 +84,7 @@ def export_results(journal: "Journal", rows: "Sequence[Entry] | str", path: Path
 def results(
     tasks: Annotated[Path, typer.Argument(help="The task list that was run.")],
     output: Annotated[Path, typer.Argument(help="The .csv file to write.")],
-    encoding: Encoding = WESTERN,
+    encoding: Encoding = USUAL_CODE_PAGE,
 ) -> None:
     """Write a task list again with each row's result beside it."""
     from handrail.cli.listing import existing_journal

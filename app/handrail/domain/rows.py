@@ -1,5 +1,7 @@
 """A session's place in a task list."""
 
+import locale
+import sys
 from typing import Literal
 
 from handrail.domain.errors import NotAllowed
@@ -7,7 +9,10 @@ from handrail.domain.value import Value
 
 # A row's key begins with this many characters that stay the same however its dates are written.
 LIKENESS = 32
-WESTERN = "windows-1252"  # what Excel's plain CSV is in, in Western Europe and the Americas
+# What Excel's plain CSV is in: Windows' own code page, and on other systems most likely the Western one.
+USUAL_CODE_PAGE = (
+    locale.getencoding().replace("cp125", "windows-125") if sys.platform == "win32" else "windows-1252"
+)
 
 Standing = Literal["untouched", "sent input", "succeeded", "open"]
 

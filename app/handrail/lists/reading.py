@@ -11,7 +11,7 @@ from pathlib import Path
 
 from handrail.domain.errors import HandrailError
 from handrail.domain.limits import require_short
-from handrail.domain.rows import LIKENESS, WESTERN, Attachment, Entry
+from handrail.domain.rows import LIKENESS, USUAL_CODE_PAGE, Attachment, Entry
 from handrail.domain.urls import start_url
 from handrail.domain.wording import excerpt
 from handrail.lists.amounts import amount
@@ -134,7 +134,7 @@ class _Rows:
         return Entry(line.number, key, task, url, tuple(details), tuple(attachments), narrower)
 
 
-def read_list(path: Path, code_page: str = WESTERN) -> Sheet:
+def read_list(path: Path, code_page: str = USUAL_CODE_PAGE) -> Sheet:
     text, in_code_page = read_text(path, code_page)
     header, lines, title = read_table(text, path)
     name = path.name.encode(errors="replace").decode()

@@ -54,9 +54,9 @@ class Settling:
         return not self._blank
 
     def next_look(self, last: float, every: float) -> float:
-        """Early, if the screen will have been quiet for long enough by then."""
+        """Timed to the moment when the screen will have been quiet for long enough, if that is near."""
         quiet = self._painted_at + QUIET_SECONDS
-        return min(quiet, last + every) if quiet > last else last + every
+        return quiet if last < quiet <= last + 1.5 * every else last + every
 
     def _was_painted(self, pixels: Pixels) -> bool:
         if pixels.shape != self._painted.shape:

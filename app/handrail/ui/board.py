@@ -5,8 +5,6 @@ from PySide6.QtCore import QObject, QTimer, Signal
 from handrail.domain.desk import Snapshot
 from handrail.domain.session import Session
 
-_ROWS_MS = 100  # a list's rows are queued one after another, and are drawn in batches
-
 
 def waits(session: Session) -> bool:
     return (session.need is not None and not session.left_to_others) or giving_back(session)
@@ -23,6 +21,13 @@ def queued(session: Session) -> bool:
 
 def in_control(session: Session) -> bool:
     return session.control in ("fencing", "person") and session.outcome is None
+
+
+def _may_wait_ms(session: Session) -> int:
+    """Drawing takes time from the engine, so states that soon pass are gathered up first."""
+    if session.spec.row and session.held_since is None:
+        return 100  # a list is queued row by row
+    return 40 if session.status in ("acting", "thinking") else 0
 
 
 class Board(QObject):
@@ -44,8 +49,7 @@ class Board(QObject):
 
     def receive(self, snapshot: Snapshot) -> None:
         self._fresh[snapshot.session.id] = snapshot
-        session = snapshot.session
-        wait = _ROWS_MS if session.spec.row and session.held_since is None else 0
+        wait = _may_wait_ms(snapshot.session)
         if not self._soon.isActive() or wait < self._soon.interval():
             self._soon.start(wait)
 

@@ -49,6 +49,7 @@ class Computer(W365Server):
         phases = range(_SPINNER_PHASES) if scene.screen == "busy" else [None]
         self.pages = [[_png(path, scene.size, phase) for phase in phases] for path in scene.pictures]
         self.screen = self.pages[0][0]
+        self.pages = [list(map(image_result, phases)) for phases in self.pages]
         self.tree = screens.tree()
         self.tree["children"] += [
             screens.node("Text", f"Row {row}", (800, 20 + row * 2)) for row in range(300)
@@ -68,7 +69,7 @@ class Computer(W365Server):
         if tool != "take_screenshot":
             return super()._run(session, tool, arguments)
         phases = self.pages[self.clicks[session] % len(self.pages)]
-        return image_result(phases[int(time.monotonic() / 0.07) % len(phases)])
+        return phases[int(time.monotonic() / 0.07) % len(phases)]
 
 
 def _serve(scene, pipe):

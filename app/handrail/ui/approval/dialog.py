@@ -45,6 +45,9 @@ class ApprovalDialog(QDialog):
         self._was_focused = False
         self._wake = QTimer(self, singleShot=True, timerType=Qt.TimerType.PreciseTimer)
         self._wake.timeout.connect(self._refresh)
+        # Painting waits this long for a step's screen, so that "Loading" does not flash up at every step.
+        self._unpainted = QTimer(self, singleShot=True, interval=60)
+        self._unpainted.timeout.connect(lambda: self.setUpdatesEnabled(True))
 
         keys = Keys(
             self,
@@ -130,6 +133,9 @@ class ApprovalDialog(QDialog):
         self.hide()
 
     def _show_afresh(self, session: Session, draft: Draft, activate: bool) -> None:
+        if self.isVisible():
+            self.setUpdatesEnabled(False)
+            self._unpainted.start()
         draft.revealed, self._refusal = False, ""
         task = excerpt(" ".join(draft.masked(session.spec.task).split()), 200)
         # Qt reads "[*]" in a title as a placeholder, unless it is doubled.
@@ -151,6 +157,7 @@ class ApprovalDialog(QDialog):
         self._refresh()
 
     def _frame_shown(self) -> None:
+        self.setUpdatesEnabled(True)
         self._guard.frame_shown(time.monotonic())
         self._refresh()
 

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QCheckBox, QComboBox, QFileDialog, QSpinBox, QTabl
 from handrail.domain.archive import Archive
 from handrail.domain.errors import HandrailError
 from handrail.domain.limits import MOST_AT_ONCE
-from handrail.domain.rows import WESTERN, PastRun, Standing
+from handrail.domain.rows import USUAL_CODE_PAGE, PastRun, Standing
 from handrail.domain.spec import SessionSpec
 from handrail.domain.wording import excerpt
 from handrail.lists.orders import Order, Past, Sheet
@@ -25,10 +25,11 @@ _FATES: dict[Standing, str] = {
 }
 _WIDEST_COLUMN = 260
 _CODE_PAGES = {
-    "Western": WESTERN, "Central European": "windows-1250", "Cyrillic": "windows-1251",
+    "Western": "windows-1252", "Central European": "windows-1250", "Cyrillic": "windows-1251",
     "Greek": "windows-1253", "Turkish": "windows-1254", "Hebrew": "windows-1255", "Arabic": "windows-1256",
-    "Baltic": "windows-1257", "Thai": "cp874", "Chinese, simplified": "gbk", "Chinese, traditional": "cp950",
-    "Japanese": "cp932", "Korean": "cp949", "Western, Mac": "mac-roman", "Western, DOS": "cp850",
+    "Baltic": "windows-1257", "Thai": "cp874", "Chinese, simplified": "cp936",
+    "Chinese, traditional": "cp950", "Japanese": "cp932", "Korean": "cp949",
+    "Western, Mac": "mac-roman", "Western, DOS": "cp850",
 }  # fmt: skip
 
 
@@ -109,7 +110,7 @@ class ListPicker(QWidget):
         if await answer_of(picker):
             self._path = Path(picker.selectedFiles()[0])
             self.clear()
-            await self._load(self._path, WESTERN)
+            await self._load(self._path, USUAL_CODE_PAGE)
 
     async def _load(self, path: Path, code_page: str) -> None:
         sheet = await asyncio.to_thread(_read, path, code_page)

@@ -2,6 +2,7 @@
 own height without laying out all the others again."""
 
 from collections.abc import Iterable
+from functools import lru_cache
 
 from msgspec.structs import replace
 from PySide6.QtCore import QAbstractListModel, QModelIndex, QPoint, QRect, Qt, QTimer
@@ -37,9 +38,10 @@ _LOOKS: dict[Kind, tuple[str, Role, str]] = {
 }
 
 
+@lru_cache(maxsize=128)  # the rows in view are painted again at each step
 def _wrapped(text: str, font: QFont, width: int, limit: int) -> list[str]:
     """At most `limit` lines, the last ending in "…" if there is more."""
-    text = excerpt(" ".join(filter(None, text[:400].split("\n"))), 300)
+    text = excerpt(" ".join(filter(None, text.split("\n"))), 300)
     units = text.encode("utf-16-le")  # which is what Qt counts
     layout = QTextLayout(text, font)
     option = QTextOption()
@@ -82,7 +84,10 @@ def _lines(entry: Entry, font: QFont) -> tuple[list[str], list[str]]:
     width = _COLUMN - _INDENT - _PAD - (thumbnails.SIZE.width() + _PAD if entry.frame else 0)
     step = f"Step {entry.step}" if entry.frame else ""
     detail = " · ".join(filter(None, (step, _detail(entry)[:400])))
-    return _wrapped(entry.text, font, width, _TEXT_LINES), _wrapped(detail, font, width, _DETAIL_LINES)
+    font = QFont(font)  # the cache outlives Qt's own
+    return _wrapped(entry.text[:400], font, width, _TEXT_LINES), _wrapped(
+        detail[:400], font, width, _DETAIL_LINES
+    )
 
 
 class _Entries(QAbstractListModel):
