@@ -19,9 +19,9 @@ def main() -> None:
     elif sys.argv[1:] == [CHILD_FLAG, "viewer"]:
         from handrail.ui.viewer.own_window import main as run
     elif sys.argv[1:]:
-        from handrail.cli.commands import main as run
+        from handrail.cli.commands.main import main as run
     else:  # loading the commands would delay the window by a fifth
-        from handrail.cli.desktop import main as run
+        from handrail.cli.window.desktop import main as run
     try:
         run()
     except HandrailError as error:

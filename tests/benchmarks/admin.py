@@ -6,8 +6,8 @@ import tempfile
 import time
 from pathlib import Path
 
-from handrail.cli.accounts import Accounts
-from handrail.cli.admin import Administration
+from handrail.cli.window.admin import Administration
+from handrail.cli.wiring.accounts import Accounts
 from handrail.settings.store import SettingsStore
 from handrail.ui.admin.pools_page import PoolsPage
 from tests.benchmarks.history import on_the_window_loop

@@ -148,7 +148,7 @@ BREAKAGES = [Breakage(*fields) for fields in (
      'return "Token(…)"', "return self.value", "w365/test_sign_in.py app_signs_in"),
     (8, "an error quotes the model's key", "agent/failures.py",
      '.replace(key, "[key]")', "", "agent/test_failures.py"),
-    (8, "the local computer inherits keys", "cli/local_process.py",
+    (8, "the local computer inherits keys", "cli/wiring/local_process.py",
      "if k in _KEPT_NAMES or", "if k or", "local/test_local_process.py holds_no_secrets"),
 )]
 # fmt: on

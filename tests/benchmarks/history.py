@@ -17,9 +17,9 @@ from PySide6.QtCore import QDate, Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QWidget
 
-from handrail.cli.admin import Administration
-from handrail.cli.archive import JournalArchive
-from handrail.cli.wiring import Engine
+from handrail.cli.window.admin import Administration
+from handrail.cli.window.archive import JournalArchive
+from handrail.cli.wiring.engine import Engine
 from handrail.engine.thread import EngineThread, ThreadDesk
 from handrail.interpreter import tune
 from handrail.journal import upkeep

@@ -12,7 +12,7 @@ import psutil
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
-from handrail.cli.local_process import LocalProcess
+from handrail.cli.wiring.local_process import LocalProcess
 from tests.local.driver import Computer
 from tests.local.pages import PageServer
 from tests.local.viewer_host import ViewerHost

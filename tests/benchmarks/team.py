@@ -18,7 +18,7 @@ from collections import Counter
 from contextlib import ExitStack, closing
 from pathlib import Path
 
-from handrail.cli.wiring import Engine
+from handrail.cli.wiring.engine import Engine
 from handrail.domain import commands as c
 from handrail.domain import events as e
 from handrail.domain.errors import HandrailError, NotAllowed, Unreachable

@@ -15,9 +15,9 @@ from msgspec.structs import replace
 from PySide6.QtWidgets import QApplication, QWidget
 
 from handrail import interpreter
-from handrail.cli.admin import Administration
-from handrail.cli.archive import JournalArchive
-from handrail.cli.wiring import Engine
+from handrail.cli.window.admin import Administration
+from handrail.cli.window.archive import JournalArchive
+from handrail.cli.wiring.engine import Engine
 from handrail.domain.desk import Snapshot
 from handrail.journal.journal import Journal
 from handrail.ui.board import Board

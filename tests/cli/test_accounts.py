@@ -5,8 +5,8 @@ from functools import partial
 import pytest
 from msgspec.structs import replace
 
-from handrail.cli.accounts import Accounts
-from handrail.cli.admin import Administration
+from handrail.cli.window.admin import Administration
+from handrail.cli.wiring.accounts import Accounts
 from handrail.domain.errors import HandrailError
 from handrail.settings.model import Profile, Settings
 from handrail.settings.secrets import client_secret

@@ -7,7 +7,7 @@ import typer
 from aiohttp import web
 from typer.testing import CliRunner
 
-from handrail.cli.doctor import doctor
+from handrail.cli.commands.doctor import doctor
 from tests.servers.entra import jwt
 from tests.servers.gateway import GatewayServer
 from tests.servers.graph import GraphServer

@@ -2,8 +2,8 @@ import asyncio
 import subprocess
 import sys
 
-from handrail.cli.hand_over import serve
-from handrail.cli.instance import Instance
+from handrail.cli.window.hand_over import serve
+from handrail.cli.window.instance import Instance
 from tests.support.lists import saved
 
 

@@ -3,7 +3,7 @@ import json
 import pytest
 from typer.testing import CliRunner
 
-from handrail.cli.pools import app
+from handrail.cli.commands.pools import app
 from handrail.domain.errors import HandrailError
 from tests.servers.graph import PLAN, GraphServer
 from tests.support.settings import settings_store

@@ -18,7 +18,7 @@ def journal_kept(database, monkeypatch):
         _, url = emptied()
         from handrail.team.journal import TeamJournal
 
-        monkeypatch.setattr("handrail.cli.wiring.Journal", lambda home: TeamJournal(home, url))
+        monkeypatch.setattr("handrail.cli.wiring.engine.Journal", lambda home: TeamJournal(home, url))
 
 
 @pytest.fixture

@@ -2,7 +2,7 @@ from contextlib import closing
 
 import pytest
 
-from handrail.cli.journals import open_journal
+from handrail.cli.wiring.journals import open_journal
 from tests.support.postgres import emptied, on_both_databases
 
 _ABOUT_FILES = [

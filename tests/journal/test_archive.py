@@ -4,7 +4,7 @@ from datetime import date, datetime, timedelta
 
 import pytest
 
-from handrail.cli.archive import JournalArchive
+from handrail.cli.window.archive import JournalArchive
 from handrail.domain.actions import Type
 from handrail.domain.archive import Filters, Query
 from handrail.domain.errors import HandrailError

@@ -9,7 +9,7 @@ import keyring
 import keyring.backends.fail
 import pytest
 
-from handrail.cli.archive import JournalArchive
+from handrail.cli.window.archive import JournalArchive
 from handrail.domain.archive import ERASED, Query
 from handrail.domain.errors import JournalError
 from handrail.domain.fold import fold

@@ -2,7 +2,7 @@ import asyncio
 
 import pytest
 
-from handrail.cli.local_process import LocalProcess
+from handrail.cli.wiring.local_process import LocalProcess
 from tests.local.driver import Computer
 from tests.local.pages import PageServer
 

@@ -4,15 +4,15 @@ import sys
 import psutil
 import pytest
 
-from handrail.cli import local_process
-from handrail.cli.local_process import LocalProcess
+from handrail.cli.wiring import local_process
+from handrail.cli.wiring.local_process import LocalProcess
 from handrail.domain.errors import HandrailError
 from handrail.domain.practice import PracticeReport
 from tests.local.driver import Computer, eventually
 
 PARENT = """
 import asyncio, sys
-from handrail.cli.local_process import LocalProcess
+from handrail.cli.wiring.local_process import LocalProcess
 from tests.local.driver import Computer
 process = LocalProcess()
 Computer(asyncio.run(process.address()))

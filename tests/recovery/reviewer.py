@@ -5,7 +5,7 @@ import uuid
 
 import msgspec
 
-from handrail.cli.wiring import Engine
+from handrail.cli.wiring.engine import Engine
 from handrail.domain import commands
 from handrail.domain.actions import Type
 from handrail.domain.errors import JournalError

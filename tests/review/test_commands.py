@@ -3,8 +3,8 @@ import json
 import pytest
 from typer.testing import CliRunner
 
-from handrail.cli.commands import app
-from handrail.cli.rules_file import read_rules
+from handrail.cli.commands.main import app
+from handrail.cli.wiring.rules_file import read_rules
 from handrail.domain.errors import HandrailError
 from handrail.review.rules import NO_RULES
 

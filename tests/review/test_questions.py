@@ -4,7 +4,7 @@ import asyncio
 
 from typer.testing import CliRunner
 
-from handrail.cli.commands import app
+from handrail.cli.commands.main import app
 from handrail.domain.actions import Look, Scroll
 from handrail.domain.practice import PRACTICE_TASKS
 from handrail.domain.wording import sentence

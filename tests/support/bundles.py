@@ -4,7 +4,7 @@ import zipfile
 
 from typer.testing import CliRunner
 
-from handrail.cli.commands import app
+from handrail.cli.commands.main import app
 from handrail.domain.errors import HandrailError
 
 

@@ -9,7 +9,7 @@ async with rig(home, monkeypatch, model=responses_server, cloud=w365_server) as 
 import asyncio
 from contextlib import asynccontextmanager
 
-from handrail.cli.wiring import Engine
+from handrail.cli.wiring.engine import Engine
 from handrail.domain import commands
 from handrail.domain.proposal import Approval, Denial
 from handrail.domain.spec import SessionSpec

@@ -11,8 +11,8 @@ import sys
 from contextlib import AsyncExitStack
 from pathlib import Path
 
-from handrail.cli.team_window import Seat
-from handrail.cli.worker import serve
+from handrail.cli.commands.worker import serve
+from handrail.cli.window.seat import Seat
 from handrail.settings.home import home_folder
 from handrail.team.notices import Pace
 from tests.support.rig import QUICK, Reviewer

@@ -20,8 +20,8 @@ from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QLabel, QPlainTextEdit, QWidget
 
-from handrail.cli.admin import Administration
-from handrail.cli.archive import JournalArchive
+from handrail.cli.window.admin import Administration
+from handrail.cli.window.archive import JournalArchive
 from handrail.ui.main_window import MainWindow
 from handrail.ui.services import Services
 from handrail.ui.theme import apply_theme

@@ -145,6 +145,7 @@ def test_a_certificate_is_checked_and_no_error_quotes_the_password(urls, tmp_pat
 
 
 def test_without_a_team_none_of_its_libraries_is_loaded():
-    code = "import sys, handrail.cli.commands, handrail.cli.wiring, handrail.cli.listing; print(*sys.modules)"
+    modules = "handrail.cli.commands.main, handrail.cli.commands.sessions, handrail.cli.wiring.engine"
+    code = f"import sys, {modules}; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
     assert not {"psycopg", "procrastinate", "handrail.team"} & set(loaded)

@@ -7,7 +7,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QFileDialog
 from typer.testing import CliRunner
 
-from handrail.cli.commands import app
+from handrail.cli.commands.main import app
 from handrail.domain import commands
 from handrail.domain.spec import SessionSpec
 from handrail.lists.orders import Order

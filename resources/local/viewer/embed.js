@@ -8,7 +8,7 @@ const KEYS = {
   PageUp: "page_up", PageDown: "page_down", ContextMenu: "menu", " ": "space",
 };
 const UNSENT_KEYS = new Set(["Control", "Shift", "Alt", "AltGraph", "Meta", "Dead", "Process", "Unidentified"]);
-let socket, controlling = false, drawing = Promise.resolve();
+let socket, shown, controlling = false, drawing = Promise.resolve();
 
 function send(message) {
   if (socket?.readyState === WebSocket.OPEN) socket.send(JSON.stringify(message));
@@ -22,10 +22,22 @@ function setControlling(value) {
 
 async function draw(jpeg) {
   const picture = await createImageBitmap(jpeg);
-  if (canvas.width !== picture.width) Object.assign(canvas, { width: picture.width, height: picture.height });
-  canvas.getContext("2d").drawImage(picture, 0, 0);
-  picture.close();
+  shown?.close();
+  shown = picture;
+  paint();
 }
+
+// Scaled here, since the browser's own scaling of a canvas drops the thin strokes of small text.
+function paint() {
+  if (!shown) return;
+  const scale = Math.min(1, fit() * devicePixelRatio);
+  const [width, height] = [shown.width, shown.height].map((side) => Math.round(side * scale));
+  if (canvas.width !== width) Object.assign(canvas, { width, height });
+  Object.assign(canvas.getContext("2d"), { imageSmoothingQuality: "high" }).drawImage(shown, 0, 0, width, height);
+}
+
+const fit = () => Math.min(innerWidth / shown.width, innerHeight / shown.height);
+addEventListener("resize", paint);
 
 addEventListener("message", ({ source, data: hello, ports: [host] }) => {
   if (source !== parent || !host || socket) return;
@@ -61,10 +73,11 @@ function modifiers(event) {
 }
 
 function relayPointer(type, event, more) {
-  const scale = Math.min(innerWidth / canvas.width, innerHeight / canvas.height);
-  const x = Math.floor((event.clientX - innerWidth / 2) / scale + canvas.width / 2);
-  const y = Math.floor((event.clientY - innerHeight / 2) / scale + canvas.height / 2);
-  const onPicture = x >= 0 && y >= 0 && x < canvas.width && y < canvas.height;
+  if (!shown) return;
+  const scale = fit();
+  const x = Math.floor((event.clientX - innerWidth / 2) / scale + shown.width / 2);
+  const y = Math.floor((event.clientY - innerHeight / 2) / scale + shown.height / 2);
+  const onPicture = x >= 0 && y >= 0 && x < shown.width && y < shown.height;
   if (onPicture || type === "up" || (type === "move" && event.buttons)) send({ type, x, y, keys: modifiers(event), ...more });
 }
 

@@ -3,8 +3,8 @@ import asyncio
 import pytest
 from PySide6.QtCore import QEvent
 
-from handrail.cli.accounts import Accounts
-from handrail.cli.admin import Administration
+from handrail.cli.window.admin import Administration
+from handrail.cli.wiring.accounts import Accounts
 from tests.servers.graph import GraphServer
 from tests.support.forms import Hands
 from tests.support.settings import settings_store

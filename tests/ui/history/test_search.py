@@ -5,7 +5,7 @@ import time
 
 from PySide6.QtCore import QDate
 
-from handrail.cli.archive import JournalArchive
+from handrail.cli.window.archive import JournalArchive
 from tests.support.history import cells, choose, key, lists
 from tests.support.record import Script
 from tests.support.window import window

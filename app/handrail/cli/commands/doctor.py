@@ -8,7 +8,7 @@ import typer
 from handrail.domain.errors import HandrailError
 
 if TYPE_CHECKING:
-    from handrail.cli.checks import Verdict
+    from handrail.cli.wiring.checks import Verdict
     from handrail.settings.store import SettingsStore
     from handrail.ui.admin.protocol import Finding
 
@@ -36,9 +36,9 @@ async def _report() -> list[str]:
 
 
 async def _findings() -> AsyncIterator["Finding"]:
-    from handrail.cli import checks
-    from handrail.cli.accounts import Accounts
-    from handrail.cli.journals import team_url
+    from handrail.cli.wiring import checks
+    from handrail.cli.wiring.accounts import Accounts
+    from handrail.cli.wiring.journals import team_url
     from handrail.settings.home import home_folder
     from handrail.settings.store import SettingsStore
     from handrail.ui.admin.protocol import Finding
@@ -93,7 +93,7 @@ async def _settings(store: "SettingsStore") -> "Verdict":
 
 
 async def _team(store: "SettingsStore") -> "Verdict":
-    from handrail.cli.journals import open_journal
+    from handrail.cli.wiring.journals import open_journal
 
     journal = open_journal(store.home)
     journal.close()
@@ -101,7 +101,7 @@ async def _team(store: "SettingsStore") -> "Verdict":
 
 
 async def _rules(store: "SettingsStore") -> "Verdict":
-    from handrail.cli.rules_file import read_rules
+    from handrail.cli.wiring.rules_file import read_rules
 
     path = store.rules_path()
     read_rules(path)

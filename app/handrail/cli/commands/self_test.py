@@ -50,7 +50,7 @@ def self_test(
 
 
 def _practise(home: "Path", name: str) -> "Session":
-    from handrail.cli.desktop import open_window
+    from handrail.cli.window.desktop import open_window
     from handrail.domain.practice import practice_spec
 
     driving: list[asyncio.Task[Session]] = []

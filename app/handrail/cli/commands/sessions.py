@@ -7,14 +7,8 @@ from pathlib import Path
 
 import msgspec
 
-from handrail.cli.journals import open_journal, team_url
+from handrail.cli.wiring.journals import existing_journal
 from handrail.domain.wording import excerpt
-from handrail.journal.journal import FILE_NAME, Journal
-
-
-def existing_journal(home: Path) -> Journal | None:
-    """For commands that must not make one."""
-    return open_journal(home) if team_url() or (home / FILE_NAME).exists() else None
 
 
 def print_sessions(home: Path, as_json: bool) -> None:

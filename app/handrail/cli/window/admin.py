@@ -4,8 +4,8 @@ import asyncio
 from collections.abc import Awaitable, Callable, Coroutine
 from typing import TYPE_CHECKING, Any, Protocol, TypeVar
 
-from handrail.cli import checks
-from handrail.cli.accounts import Accounts
+from handrail.cli.wiring import checks
+from handrail.cli.wiring.accounts import Accounts
 from handrail.domain.pools import Assignment, Pool, PoolPlan
 from handrail.settings.model import Profile, Tenant
 from handrail.ui.admin.protocol import Finding

@@ -10,7 +10,7 @@ from collections.abc import Awaitable, Callable
 
 import msgspec
 
-from handrail.cli.instance import Instance
+from handrail.cli.window.instance import Instance
 from handrail.domain.errors import HandrailError
 from handrail.domain.spec import SessionSpec
 from handrail.domain.value import Value

@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import Callable
 from pathlib import Path
 
-from handrail.cli.accounts import Accounts
+from handrail.cli.wiring.accounts import Accounts
 from handrail.domain.errors import HandrailError
 from handrail.domain.ports import Computer
 from handrail.domain.team import Shift

@@ -1,6 +1,5 @@
 """`handrail run --tasks` and `handrail results`."""
 
-from collections.abc import Sequence
 from contextlib import closing
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -12,8 +11,6 @@ from handrail.domain.rows import USUAL_CODE_PAGE
 from handrail.settings.home import home_folder
 
 if TYPE_CHECKING:
-    from handrail.domain.rows import Entry
-    from handrail.journal.journal import Journal
     from handrail.lists.orders import Order, Past
 
 Encoding = Annotated[
@@ -22,7 +19,7 @@ Encoding = Annotated[
 
 
 def _past(home: Path, order: "Order") -> "Past":
-    from handrail.cli.listing import existing_journal
+    from handrail.cli.wiring.journals import existing_journal
     from handrail.journal.rows import past_runs
     from handrail.lists.orders import Past
 
@@ -47,7 +44,7 @@ def check_list(home: Path, order: "Order") -> None:
 
 
 def run_list(home: Path, order: "Order") -> int:
-    from handrail.cli.desktop import open_window
+    from handrail.cli.window.desktop import open_window
 
     past = _past(home, order)
     print(past.summary(order.sheet), flush=True)
@@ -58,36 +55,14 @@ def run_list(home: Path, order: "Order") -> int:
     return open_window(home) if past.those(order.sheet, "open") else 0
 
 
-def export_results(journal: "Journal", rows: "Sequence[Entry] | str", path: Path) -> int:
-    from handrail.domain.fold import fold
-    from handrail.journal.decisions import write_table
-    from handrail.journal.output import draft_of
-    from handrail.journal.rows import past_runs, sessions_of
-    from handrail.lists import results
-    from handrail.lists.orders import Past
-
-    if path.suffix.lower() != ".csv":
-        raise HandrailError("Give the file of results a name that ends in .csv.")
-    if isinstance(rows, str):
-        rows = [results.entry_of(fold(each, journal.records(each))) for each in sessions_of(journal, rows)]
-    if not rows:
-        raise HandrailError("No row of that list has been started.")
-    runs = past_runs(journal, rows)
-    # A row that was run again and did something is told by that run, whatever came before.
-    told = Past(runs).runs | Past((run for run in runs if run.standing != "untouched"), again=True).runs
-    chosen = (told.get(entry.key) for entry in rows)
-    sessions = (fold(run.session, journal.records(run.session)) if run else None for run in chosen)
-    with draft_of(path, journal.home) as draft:
-        return write_table(results.headings(rows), results.lines(rows, sessions), draft)
-
-
 def results(
     tasks: Annotated[Path, typer.Argument(help="The task list that was run.")],
     output: Annotated[Path, typer.Argument(help="The .csv file to write.")],
     encoding: Encoding = USUAL_CODE_PAGE,
 ) -> None:
     """Write a task list again with each row's result beside it."""
-    from handrail.cli.listing import existing_journal
+    from handrail.cli.wiring.journals import existing_journal
+    from handrail.cli.wiring.results import export_results
     from handrail.lists.reading import read_list
 
     sheet = read_list(tasks, encoding)

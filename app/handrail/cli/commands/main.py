@@ -5,8 +5,8 @@ from typing import Annotated, Literal
 
 import typer
 
-from handrail.cli import assess, doctor, evidence, lists, pools, rules, self_test, team, worker
-from handrail.cli.journals import team_url
+from handrail.cli.commands import assess, doctor, evidence, lists, pools, rules, self_test, team, worker
+from handrail.cli.wiring.journals import team_url
 from handrail.domain.errors import HandrailError
 from handrail.domain.limits import MOST_AT_ONCE
 from handrail.domain.rows import USUAL_CODE_PAGE
@@ -32,7 +32,7 @@ def practice(
     name: Annotated[str, typer.Argument(help="Which practice task; the first by default.")] = "",
 ) -> None:
     """Open the window and start a practice session."""
-    from handrail.cli.desktop import open_window
+    from handrail.cli.window.desktop import open_window
     from handrail.domain.practice import practice_spec
 
     raise typer.Exit(open_window(home_folder(), practice_spec(name)))
@@ -60,8 +60,8 @@ def run(
     encoding: lists.Encoding = USUAL_CODE_PAGE,
 ) -> None:
     """Start a session, or one for each row of a list, in the window, opening one if none is open."""
-    from handrail.cli.accounts import Accounts
-    from handrail.cli.desktop import open_window
+    from handrail.cli.window.desktop import open_window
+    from handrail.cli.wiring.accounts import Accounts
     from handrail.domain.spec import SessionSpec
     from handrail.domain.urls import start_url
     from handrail.lists.orders import Order
@@ -94,7 +94,7 @@ def run(
 @app.command()
 def sessions(as_json: Annotated[bool, typer.Option("--json", help="Print a JSON array.")] = False) -> None:
     """List the sessions, oldest first."""
-    from handrail.cli.listing import print_sessions
+    from handrail.cli.commands.sessions import print_sessions
 
     print_sessions(home_folder(), as_json)
 

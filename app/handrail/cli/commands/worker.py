@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from handrail.cli.journals import require_team
+from handrail.cli.wiring.journals import require_team
 from handrail.domain.errors import HandrailError
 from handrail.settings.home import home_folder
 
@@ -34,9 +34,9 @@ def serve(home: Path, timing: "Timing", pace: "Pace", concurrency: int, health: 
     import signal
     from contextlib import AsyncExitStack, closing
 
-    from handrail.cli.accounts import Accounts
-    from handrail.cli.equipment import Equipment
-    from handrail.cli.logs import start_logging
+    from handrail.cli.wiring.accounts import Accounts
+    from handrail.cli.wiring.equipment import Equipment
+    from handrail.cli.wiring.logs import start_logging
     from handrail.settings.store import SettingsStore
     from handrail.team.journal import TeamJournal
     from handrail.team.probes import health_check, metrics

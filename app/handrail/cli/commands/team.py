@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
-from handrail.cli.journals import require_team
+from handrail.cli.wiring.journals import require_team
 from handrail.domain.errors import HandrailError
 from handrail.settings.home import home_folder
 

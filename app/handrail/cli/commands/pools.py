@@ -35,7 +35,7 @@ _MAXIMUM = typer.Option("--max", help="The most Cloud PCs.")
 def _with_graph(operation: Callable[["GraphPools"], Awaitable[T]]) -> T:
     import asyncio
 
-    from handrail.cli.accounts import Accounts
+    from handrail.cli.wiring.accounts import Accounts
     from handrail.settings.home import home_folder
     from handrail.settings.store import SettingsStore
 

@@ -7,7 +7,7 @@ import uuid
 from collections.abc import AsyncIterator, Awaitable
 from urllib.parse import urlsplit
 
-from handrail.cli.accounts import Accounts
+from handrail.cli.wiring.accounts import Accounts
 from handrail.domain.errors import ComputerGone, HandrailError
 from handrail.domain.pools import NoPoolAccess
 from handrail.domain.wording import excerpt

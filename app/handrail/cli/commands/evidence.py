@@ -53,7 +53,7 @@ def verify(
     head: Annotated[str, typer.Option(help="A head that an earlier check of the journal printed.")] = "",
 ) -> None:
     """Check a bundle or the journal. The exit status is 0 only if it is intact."""
-    from handrail.cli.listing import existing_journal
+    from handrail.cli.wiring.journals import existing_journal
     from handrail.journal import verdicts
 
     keys = {found for given in key or () for found in _keys(given)}
@@ -97,7 +97,7 @@ def key() -> None:
 
 
 def _journal() -> "Journal":
-    from handrail.cli.listing import existing_journal
+    from handrail.cli.wiring.journals import existing_journal
 
     if journal := existing_journal(home_folder()):
         return journal
@@ -105,7 +105,7 @@ def _journal() -> "Journal":
 
 
 def _reviewer(journal: "Journal") -> str:
-    from handrail.cli.accounts import Accounts
+    from handrail.cli.wiring.accounts import Accounts
     from handrail.settings.store import SettingsStore
 
     return journal.login or Accounts(SettingsStore(home_folder())).reviewer()

@@ -17,7 +17,7 @@ _File = Annotated[Path | None, typer.Argument(help="By default, the rules file i
 
 
 def _load(file: Path | None) -> "Rules":
-    from handrail.cli.rules_file import read_rules
+    from handrail.cli.wiring.rules_file import read_rules
     from handrail.settings.store import SettingsStore
 
     path = file or SettingsStore(home_folder()).rules_path()
@@ -48,7 +48,7 @@ def dry_run(file: _File = None) -> None:
     """Show what the rules alone would have decided in past sessions. Nothing is changed."""
     from contextlib import closing
 
-    from handrail.cli.journals import open_journal
+    from handrail.cli.wiring.journals import open_journal
     from handrail.domain.wording import excerpt
     from handrail.review.dry_run import replay
 

@@ -6,13 +6,13 @@ from collections.abc import AsyncIterator, Callable
 from contextlib import ExitStack
 from pathlib import Path
 
-from handrail.cli import hand_over
-from handrail.cli.admin import Administration
-from handrail.cli.archive import JournalArchive
-from handrail.cli.hand_over import Work
-from handrail.cli.instance import Instance
-from handrail.cli.journals import require_team, team_url
-from handrail.cli.logs import start_logging
+from handrail.cli.window import hand_over
+from handrail.cli.window.admin import Administration
+from handrail.cli.window.archive import JournalArchive
+from handrail.cli.window.hand_over import Work
+from handrail.cli.window.instance import Instance
+from handrail.cli.wiring.journals import require_team, team_url
+from handrail.cli.wiring.logs import start_logging
 from handrail.domain.desk import Desk
 from handrail.engine.thread import EngineThread, ThreadDesk
 from handrail.lists.orders import Order
@@ -23,12 +23,13 @@ async def connect(
     home: Path, instance: Instance, first: Work, on_start: Callable[[str], None] | None, at_exit: ExitStack
 ) -> Services:
     url = team_url() and require_team()
+    behind_module = "handrail.cli.window.seat" if url else "handrail.cli.wiring.engine"
     # This import takes long enough to freeze the window.
-    await asyncio.to_thread(importlib.import_module, f"handrail.cli.{'team_window' if url else 'wiring'}")
+    await asyncio.to_thread(importlib.import_module, behind_module)
     start_logging(home)
     behind: Desk
     if url:
-        from handrail.cli.team_window import Seat, ThreadTeam
+        from handrail.cli.window.seat import Seat, ThreadTeam
 
         seat = await asyncio.to_thread(Seat, home, url)
         on_engine = EngineThread()
@@ -37,7 +38,7 @@ async def connect(
         behind, accounts, team = seat.desk, seat.accounts, ThreadTeam(seat.desk, on_engine)
         archive = JournalArchive(seat.journal, accounts.store, lambda: seat.desk.me)
     else:
-        from handrail.cli.wiring import Engine
+        from handrail.cli.wiring.engine import Engine
 
         engine = await asyncio.to_thread(Engine, home)
         on_engine = EngineThread()

@@ -9,7 +9,7 @@ from datetime import date
 from pathlib import Path
 from typing import TypeVar
 
-from handrail.cli.lists import export_results
+from handrail.cli.wiring.results import export_results
 from handrail.domain.archive import Filters, Oversight, Page, Progress, Query, Storage, Verdict
 from handrail.domain.rows import Entry, PastRun
 from handrail.journal import bundle, decisions, erasure, oversight, search, upkeep, verdicts

@@ -8,12 +8,12 @@ from contextlib import ExitStack
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from handrail.cli.instance import Instance
+from handrail.cli.window.instance import Instance
 from handrail.settings.home import home_folder
 from handrail.ui.app import run_window
 
 if TYPE_CHECKING:
-    from handrail.cli.hand_over import Work
+    from handrail.cli.window.hand_over import Work
     from handrail.ui.services import Services
 
 
@@ -28,15 +28,15 @@ def open_window(home: Path, work: "Work" = None, on_start: Callable[[str], None]
     """
     instance = Instance(home)
     if not instance.own():
-        from handrail.cli.hand_over import hand_over
+        from handrail.cli.window.hand_over import hand_over
 
         if said := hand_over(instance, work):
             print(said)
             return 0
 
     async def connect() -> "Services":
-        await asyncio.to_thread(importlib.import_module, "handrail.cli.backstage")
-        from handrail.cli import backstage
+        await asyncio.to_thread(importlib.import_module, "handrail.cli.window.backstage")
+        from handrail.cli.window import backstage
 
         return await backstage.connect(home, instance, work, on_start, at_exit)
 

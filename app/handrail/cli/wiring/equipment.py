@@ -6,9 +6,9 @@ import importlib
 import logging
 from pathlib import Path
 
-from handrail.cli.accounts import Accounts
-from handrail.cli.local_process import LocalAddress, LocalProcess
-from handrail.cli.rules_file import read_rules
+from handrail.cli.wiring.accounts import Accounts
+from handrail.cli.wiring.local_process import LocalAddress, LocalProcess
+from handrail.cli.wiring.rules_file import read_rules
 from handrail.domain.errors import ComputerGone, HandrailError
 from handrail.domain.events import PracticeScored
 from handrail.domain.ports import Agent, AgentStore, Computer

@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
-from handrail.cli.accounts import Accounts
-from handrail.cli.equipment import Equipment
+from handrail.cli.wiring.accounts import Accounts
+from handrail.cli.wiring.equipment import Equipment
 from handrail.engine.parts import Timing
 from handrail.engine.supervisor import Supervisor
 from handrail.journal.journal import Journal

@@ -33,3 +33,10 @@ def open_journal(home: Path) -> "Journal":
     from handrail.team.journal import TeamJournal
 
     return TeamJournal(home, url)
+
+
+def existing_journal(home: Path) -> "Journal | None":
+    """For commands that must not make one."""
+    from handrail.journal.journal import FILE_NAME
+
+    return open_journal(home) if team_url() or (home / FILE_NAME).exists() else None

@@ -1,0 +1,1 @@
+"""The real parts, joined up for the commands and the window alike."""
