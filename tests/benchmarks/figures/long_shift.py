@@ -27,9 +27,9 @@ def sample():
     children = process.children(recursive=True)
     for child in children:
         with suppress(psutil.Error):
-            held += child.memory_full_info().pss
+            held += child.memory_info().rss
     for what, value in {
-        "Memory, MB": process.memory_full_info().pss / 2**20,
+        "Memory (RSS), MB": process.memory_info().rss / 2**20,
         "Children's memory, MB": held / 2**20,
         "Threads": process.num_threads(),
         "File handles": process.num_fds(),
