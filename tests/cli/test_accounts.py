@@ -102,8 +102,9 @@ async def test_a_device_code_reaches_the_window_on_its_loop(signed_in):
     admin, shown = Administration(signed_in(sign_in="device-code"), asyncio.ensure_future), []
     admin.watch_sign_in(lambda sentence: shown.append((sentence, asyncio.get_running_loop())))
     await admin.list_pools()
-    [(sentence, loop)] = shown
+    [(sentence, loop), (once_spent, _)] = shown
     assert "WXYZ-1234" in sentence and loop is asyncio.get_running_loop()
+    assert once_spent == ""
 
 
 async def test_unsaved_secrets_are_tried_and_an_untrusted_app_is_named(signed_in):
