@@ -2,14 +2,18 @@
 
 import json
 import os
+import re
 import subprocess
 import sys
 import time
+from contextlib import closing
 
 import pytest
 
+from handrail.journal.journal import Journal
 from tests.servers.responses import ResponsesServer, click, computer
 from tests.servers.w365 import W365Server
+from tests.support.record import Script
 from tests.support.rig import environment
 
 HANDRAIL = [sys.executable, "-m", "handrail"]
@@ -78,3 +82,13 @@ def test_help_loads_nothing_heavy():
     assert [
         name for name in ("PySide6", "sqlalchemy", "httpx", "numpy", "openai", "pydantic") if name in loaded
     ] == []
+
+
+def test_listing_sessions_loads_no_heavy_library(home):
+    with closing(Journal(home)) as journal:
+        Script(journal, "Pay invoice 42").end()
+    done = subprocess.run(
+        [sys.executable, "-X", "importtime", *HANDRAIL[1:], "sessions"], capture_output=True
+    )
+    assert b"Pay invoice 42" in done.stdout
+    assert not re.search(rb"\| +(sqlalchemy|numpy|PySide6|httpx)\b", done.stderr)

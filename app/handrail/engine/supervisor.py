@@ -23,7 +23,8 @@ from handrail.engine.parts import Parts, Timing
 from handrail.engine.reading import RecordReader
 from handrail.engine.recorder import Recorder
 from handrail.engine.runner import Runner
-from handrail.journal.journal import Journal, Summary
+from handrail.journal.journal import Journal
+from handrail.journal.summaries import Summary
 from handrail.journal.verify import verify_session
 
 CLOSED_SHOWN = 200

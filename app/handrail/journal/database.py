@@ -9,7 +9,7 @@ import sqlalchemy as sa
 from sqlalchemy.exc import DBAPIError
 
 from handrail.domain.errors import JournalError
-from handrail.journal.schema import REVISION
+from handrail.journal.layout import REVISION
 
 
 class Database:

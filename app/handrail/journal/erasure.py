@@ -2,7 +2,8 @@
 
 import sqlalchemy as sa
 
-from handrail.journal.journal import FILE_NAME, Journal
+from handrail.journal.journal import Journal
+from handrail.journal.layout import FILE_NAME
 from handrail.journal.schema import sessions, tidied
 
 # Up to this size the database is rewritten in a moment, so running sessions can wait for it.

@@ -7,7 +7,6 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-import msgspec
 import sqlalchemy as sa
 
 from handrail.domain import events as e
@@ -15,19 +14,18 @@ from handrail.domain.archive import ERASED
 from handrail.domain.errors import HandrailError, JournalError, NotAllowed
 from handrail.domain.ports import AgentStore
 from handrail.domain.session import Session
-from handrail.domain.spec import ComputerKind
-from handrail.domain.value import Value
 from handrail.domain.wording import excerpt
 from handrail.journal import chain, index, ledger
 from handrail.journal.agent_store import JournalAgentStore
 from handrail.journal.database import Database
 from handrail.journal.frames import Frames
+from handrail.journal.layout import FILE_NAME
 from handrail.journal.schema import checkpoints, decisions, events, sessions, uploads, words
 from handrail.journal.signing import Signer
 from handrail.journal.store import Folder, FrameStore
+from handrail.journal.summaries import FIELDS, Summary, oldest_first
 from handrail.settings.home import make_private
 
-FILE_NAME = "journal.db"
 # Disk space that is kept for the sessions under way.
 RESERVE = 500 * 2**20
 RESERVE_PER_SESSION = 50 * 2**20
@@ -36,16 +34,6 @@ _THIS = sessions.c.id == sa.bindparam("session")
 _ROW = sa.select(*(column for column in sessions.c if column.name != "task")).where(_THIS)
 _UPDATE = sessions.update().where(_THIS)
 _INSERT_EVENT, _INSERT_WORDS, _INSERT_DECISION = events.insert(), words.insert(), decisions.insert()
-
-
-class Summary(Value, frozen=True):
-    id: str
-    task: str
-    computer: ComputerKind
-    status: str
-    steps: int
-    started_at: float
-    closed_at: float | None
 
 
 class Journal:
@@ -152,18 +140,14 @@ class Journal:
 
     def summaries(self, closed_limit: int | None = None) -> list[Summary]:
         """Every open session and the latest closed ones, oldest first."""
-        query = sa.select(*(sessions.c[name] for name in Summary.__struct_fields__))
+        query = sa.select(*(sessions.c[name] for name in FIELDS))
         closed = query.where(sessions.c.closed_at.is_not(None)).order_by(sessions.c.closed_at.desc())
         with self.database.reading() as connection:
             rows = [
                 *connection.execute(query.where(sessions.c.closed_at.is_(None))),
                 *connection.execute(closed.limit(closed_limit)),
             ]
-        try:
-            found = msgspec.convert(rows, list[Summary], from_attributes=True)
-        except msgspec.ValidationError:
-            raise JournalError("The list of sessions is damaged. Run: handrail verify") from None
-        return sorted(found, key=lambda summary: summary.started_at)
+        return oldest_first(rows)
 
     def agent_store(self, session: str) -> AgentStore:
         return JournalAgentStore(self.database, self.frames, session)

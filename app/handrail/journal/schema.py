@@ -1,8 +1,6 @@
-"""The journal's tables. A change here needs a migration in `migrations/versions`."""
+"""The journal's tables. A change here needs a migration, and a new `layout.REVISION`."""
 
 from sqlalchemy import BigInteger, Boolean, Column, Double, Integer, MetaData, Table, Text
-
-REVISION = "1"
 
 metadata = MetaData()
 

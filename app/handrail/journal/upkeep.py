@@ -14,7 +14,8 @@ from handrail.domain.errors import HandrailError, JournalError
 from handrail.domain.events import Redacted
 from handrail.journal.checking import frames_in
 from handrail.journal.erasure import UNTIDIED, finish_erasures, mark_tidied, scrub
-from handrail.journal.journal import FILE_NAME, Journal
+from handrail.journal.journal import Journal
+from handrail.journal.layout import FILE_NAME
 from handrail.journal.schema import sessions, tidied
 
 log = logging.getLogger(__name__)

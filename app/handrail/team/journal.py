@@ -5,7 +5,7 @@ from pathlib import Path
 from handrail.domain.errors import HandrailError, JournalError
 from handrail.journal.database import revision
 from handrail.journal.journal import Journal
-from handrail.journal.schema import REVISION
+from handrail.journal.layout import REVISION
 from handrail.journal.signing import Signer
 from handrail.team.database import TeamDatabase
 from handrail.team.logins import ROLES

@@ -7,14 +7,14 @@ from pathlib import Path
 
 import msgspec
 
-from handrail.cli.wiring.journals import existing_journal
+from handrail.cli.wiring.journals import open_journal, team_url
 from handrail.domain.wording import excerpt
+from handrail.journal.summaries import peek
 
 
 def print_sessions(home: Path, as_json: bool) -> None:
-    summaries = []
-    if journal := existing_journal(home):
-        with closing(journal):
+    if team_url() or (summaries := peek(home)) is None:
+        with closing(open_journal(home)) as journal:
             summaries = journal.summaries()
     if as_json:
         rows = [

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from handrail.domain.errors import HandrailError
+from handrail.journal.layout import FILE_NAME
 from handrail.settings.environment import variable
 
 if TYPE_CHECKING:
@@ -37,6 +38,4 @@ def open_journal(home: Path) -> "Journal":
 
 def existing_journal(home: Path) -> "Journal | None":
     """For commands that must not make one."""
-    from handrail.journal.journal import FILE_NAME
-
     return open_journal(home) if team_url() or (home / FILE_NAME).exists() else None
