@@ -29,7 +29,7 @@ def _shown(character: str) -> str:
 
 def visible(text: str) -> str:
     """The text with every character that would be invisible, or would reorder others, spelt out."""
-    return "".join(map(_shown, text))
+    return text if text.isascii() and text.isprintable() else "".join(map(_shown, text))
 
 
 def excerpt(text: str, length: int = _EXCERPT) -> str:
