@@ -60,10 +60,12 @@ if sys.platform == "linux":
     analysis.exclude_system_libraries()
 files = trim(analysis.binaries + analysis.datas, lambda binary: [name for name, _ in get_imports(binary)])
 modules = PYZ(analysis.pure)
+# This hook imports multiprocessing before the first paint, for processes that Handrail never starts.
+scripts = [entry for entry in analysis.scripts if entry[0] != "pyi_rth_multiprocessing"]
 
 
 def program(name, **options):
-    return EXE(modules, analysis.scripts, exclude_binaries=True, name=name, upx=False, **options)
+    return EXE(modules, scripts, exclude_binaries=True, name=name, upx=False, **options)
 
 
 def version_information(name):

@@ -17,7 +17,10 @@ from PySide6.QtWidgets import (
 
 from handrail.domain import events as e
 from handrail.domain.commands import Stop
+from handrail.domain.desk import Snapshot
 from handrail.domain.practice import PRACTICE_TASKS
+from handrail.domain.session import Session
+from handrail.domain.spec import SessionSpec
 from handrail.journal.erasure import erase
 from handrail.journal.journal import Journal
 from handrail.settings.store import SettingsStore
@@ -336,3 +339,14 @@ async def test_every_control_has_a_name_and_can_be_reached_by_tab(home, monkeypa
             assert control.accessibleName() or control.text(), control
             by_arrow = isinstance(control, QAbstractButton) and control.group() and not control.isChecked()
             assert control in reached or by_arrow or not control.isEnabled(), control
+
+
+async def test_a_session_that_shows_up_late_does_not_pull_the_reviewer_off_another_tab(home, monkeypatch):
+    async with window(home, monkeypatch) as w:
+        workspace = w.main.workspace
+        workspace.select("late")
+        await w.click("tabHistory")
+        await w.shown("searchText")
+        workspace.board.receive(Snapshot(Session("late", SessionSpec("Pay"), 0, outcome="stopped")))
+        await w.until(lambda: workspace.selected == "late")
+        assert w.find("searchText")

@@ -75,7 +75,7 @@ class Workspace(QWidget):
             (bar.resume_all.clicked, self._resume_all),
             (bar.settings.clicked, self._open_settings),
             (self.board.changed, self._redraw),
-            (self._sessions.found, partial(self._tabs.show_tab, SESSIONS)),
+            (self._sessions.asked_for, partial(self._tabs.show_tab, SESSIONS)),
             (self._tabs.erased, self._sessions.show_erased),
             (self._erasures.noticed, self._sessions.show_erased),
             (self._importer.begun, self._show_started),

@@ -14,7 +14,7 @@ from handrail.ui.widgets import column
 
 
 class SessionsTab(QStackedWidget):
-    found = Signal()  # the session that `select` asked for is selected
+    asked_for = Signal()  # `select` was called, so this tab is wanted
     showing = Signal(object)  # the selected session, each time that it is drawn
 
     def __init__(self, desk: Desk, board: Board, welcome: Welcome, list_bar: ListBar) -> None:
@@ -48,12 +48,14 @@ class SessionsTab(QStackedWidget):
         (self._list if self.selected else self._welcome.start).setFocus()
 
     def select(self, session_id: str) -> None:
-        if snapshot := self._board.snapshots.get(session_id):
+        self._wanted = session_id
+        self._select_wanted()
+        self.asked_for.emit()
+
+    def _select_wanted(self) -> None:
+        if snapshot := self._board.snapshots.get(self._wanted):
             self._wanted = ""
             self._list.select(snapshot.session)
-            self.found.emit()
-        else:
-            self._wanted = session_id
 
     def select_neighbour(self, rows: int) -> None:
         if self.selected:
@@ -71,8 +73,7 @@ class SessionsTab(QStackedWidget):
     def _redraw(self, snapshots: list[Snapshot]) -> None:
         if any(snapshot.session.id == self.selected for snapshot in snapshots):
             self._show_selected()
-        if self._wanted:
-            self.select(self._wanted)
+        self._select_wanted()
         if snapshots and not self.selected:
             sessions = self._board.open_sessions() or [snapshot.session for snapshot in snapshots]
             self._list.select(max(sessions, key=lambda session: (not queued(session), session.started_at)))
