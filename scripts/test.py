@@ -16,4 +16,6 @@ if (
     install(["postgresql"], "Install PostgreSQL: sudo apt-get install postgresql")
 
 os.chdir(ROOT)
-run("pytest", "-n", "auto", "--maxprocesses", "4", "--dist", "loadfile", *sys.argv[1:])
+# One more than the cores, since many tests wait on a server or a browser.
+workers = min((os.cpu_count() or 1) + 1, 4)
+run("pytest", "-n", str(workers), "--dist", "loadfile", *sys.argv[1:])
