@@ -4,29 +4,29 @@ import atexit
 import gc
 import os
 import sys
+import threading
 
-_OBJECTS_OF_IMPORTS = 150_000
+_STARTING_SECONDS = 1
 _M_ARENA_MAX = -8  # in malloc.h
 
 
+def _collect_from_now_on() -> None:
+    gc.freeze()
+    gc.enable()
+
+
 def tune() -> None:
-    # Imports make many objects that last for good. They are looked through once, and never again.
-    usual = gc.get_threshold()
-
-    def after_first_collection(phase: str, _: object) -> None:
-        if phase == "stop":
-            gc.freeze()
-            gc.set_threshold(*usual)
-            gc.callbacks.remove(after_first_collection)
-
-    gc.set_threshold(_OBJECTS_OF_IMPORTS)
-    gc.callbacks.append(after_first_collection)
-    atexit.register(gc.freeze)
-    # The window and the engine share one lock. Neither should wait 5 ms each time that it wants it back.
-    sys.setswitchinterval(0.001)
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # NumPy's threads, for algebra that nothing here does
     if sys.platform == "linux":
         import ctypes
 
         # With a heap for each thread, every one of them keeps room for the frames that it once decoded.
         ctypes.CDLL(None).mallopt(_M_ARENA_MAX, 1)
+    # Imports make many objects that last for good, and it would be a waste to look through them for garbage.
+    gc.disable()
+    started = threading.Timer(_STARTING_SECONDS, _collect_from_now_on)
+    started.daemon = True
+    started.start()
+    atexit.register(gc.freeze)
+    # The window and the engine share one lock. Neither should wait 5 ms each time that it wants it back.
+    sys.setswitchinterval(0.001)
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # NumPy's threads, for algebra that nothing here does

@@ -92,3 +92,20 @@ def test_listing_sessions_loads_no_heavy_library(home):
     )
     assert b"Pay invoice 42" in done.stdout
     assert not re.search(rb"\| +(sqlalchemy|numpy|PySide6|httpx)\b", done.stderr)
+
+
+def test_garbage_is_collected_again_once_the_program_has_started():
+    code = """
+import gc, time
+from handrail import interpreter
+interpreter.tune()
+while not gc.isenabled():
+    time.sleep(0.05)
+print(gc.get_threshold() == usual)
+"""
+    done = subprocess.run(
+        [sys.executable, "-c", f"import gc; usual = gc.get_threshold(){code}"],
+        capture_output=True,
+        timeout=60,
+    )
+    assert done.stdout.strip() == b"True"

@@ -164,6 +164,7 @@ class Browser:
     def close(self) -> None:
         self.network.start_of.pop(self.session_id, None)
         self.window.hide()
+        self.screen.forget()
         # The profile must outlive its pages, and the guard its profile.
         self._guard.setParent(self._profile)
         self.window.destroyed.connect(self._profile.deleteLater)

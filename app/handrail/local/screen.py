@@ -58,6 +58,10 @@ class Screen(QObject):
             self._png = image, await asyncio.to_thread(self._encode, image)
         return self._png[1]
 
+    def forget(self) -> None:
+        """Frees the last picture now, since the collector comes round seldom in this process."""
+        self._png, self._encoder = None, PngEncoder()
+
     def _encode(self, image: QImage) -> bytes:
         rgb = image.convertToFormat(QImage.Format.Format_RGB888)
         return self._encoder.encode(memoryview(rgb.constBits()), rgb.width(), rgb.height())
