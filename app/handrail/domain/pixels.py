@@ -2,6 +2,7 @@
 
 import hashlib
 import io
+import weakref
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
@@ -42,12 +43,20 @@ def decode(png: bytes) -> Picture:
         raise HandrailError("The computer sent a broken screenshot.") from None
 
 
+_live = weakref.WeakValueDictionary[Frame, Picture]()
+
+
 @lru_cache(maxsize=4)
 def decode_live(png: bytes) -> Picture:
     """For running sessions. They share this cache, so a waiting one holds no pixels of its own."""
     picture = decode(png)
-    _ = picture.frame  # hashed here, off the event loop and while the screen is still settling
+    _live[picture.frame] = picture  # hashed here, off the event loop and while the screen is still settling
     return picture
+
+
+def in_memory(frame: Frame) -> Picture | None:
+    """The frame's picture, if it was decoded a moment ago."""
+    return _live.get(frame)
 
 
 def blank(size: Size) -> Picture:

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 from handrail.domain.actions import Action, Look, points
 from handrail.domain.errors import ComputerGone, HandrailError
-from handrail.domain.pixels import Picture, decode_live
+from handrail.domain.pixels import Picture, decode_live, in_memory
 from handrail.domain.ports import Computer
 from handrail.domain.screen import Box, Element, Frame, Point
 from handrail.engine.parts import Timing
@@ -101,7 +101,9 @@ class Eyes:
         return await asyncio.to_thread(store)
 
     async def recall(self, frame: Frame) -> Picture:
-        return await asyncio.to_thread(lambda: decode_live(self._frames.get(self._session, frame.hash)))
+        return in_memory(frame) or await asyncio.to_thread(
+            lambda: decode_live(self._frames.get(self._session, frame.hash))
+        )
 
     def has_watched(self, proposal: str) -> bool:
         return self._watched == proposal

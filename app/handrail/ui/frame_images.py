@@ -1,17 +1,21 @@
-"""A screenshot as Qt draws it. Call these off the UI thread."""
+"""A screenshot as Qt draws it. A PNG takes too long to decode on the UI thread."""
 
 from PySide6.QtGui import QImage
 
 from handrail.domain.errors import HandrailError
-from handrail.domain.pixels import decode_live
+from handrail.domain.pixels import Picture, decode_live
+
+
+def drawable(picture: Picture) -> QImage:
+    pixels = picture.pixels
+    height, width, _ = pixels.shape
+    borrowed = QImage(pixels.data, width, height, width * 3, QImage.Format.Format_RGB888)
+    return borrowed.convertToFormat(QImage.Format.Format_RGB32)
 
 
 def image_of(png: bytes) -> QImage:
     """A frame that the engine has just looked at is not decoded again."""
-    pixels = decode_live(png).pixels
-    height, width, _ = pixels.shape
-    borrowed = QImage(pixels.data, width, height, width * 3, QImage.Format.Format_RGB888)
-    return borrowed.convertToFormat(QImage.Format.Format_RGB32)
+    return drawable(decode_live(png))
 
 
 def decode(png: bytes) -> QImage:

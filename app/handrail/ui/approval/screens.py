@@ -2,16 +2,18 @@
 
 import asyncio
 
-from PySide6.QtCore import QObject, QRect, Signal
+from PySide6.QtCore import QObject, QRect, QTimer, Signal
 from PySide6.QtGui import QImage
 
 from handrail.domain.desk import Desk
+from handrail.domain.pixels import in_memory
 from handrail.domain.proposal import Proposal
 from handrail.domain.screen import Frame
 from handrail.ui.approval.comparison import Comparison
 from handrail.ui.approval.frame_view import FrameView
 from handrail.ui.approval.obstacles import Screen
 from handrail.ui.approval.screen_view import ScreenView
+from handrail.ui.frame_images import drawable
 from handrail.ui.widgets import button, spawn
 
 
@@ -71,10 +73,20 @@ class Screens(QObject):
         self.now = QImage()
         self._set_state("loading")
         self.view.clear("Loading the screen…")
-        self._loading = [spawn(fetch(proposal.frame, self.view), self._failed)]
+        if picture := in_memory(proposal.frame):
+            self._loading = []
+            self.view.set_image(drawable(picture))
+            QTimer.singleShot(0, self, self._announce)
+        else:
+            self._loading = [spawn(fetch(proposal.frame, self.view), self._failed)]
         if proposal.change:
             before = self.comparison.before
             self._loading.append(spawn(fetch(proposal.change.before, before), before.clear))
+
+    def _announce(self) -> None:
+        """Once the dialog has taken in the rest of the proposal, unless another has replaced it."""
+        if self.state == "loading" and not self.view.image.isNull():
+            self._loaded()
 
     def _loaded(self) -> None:
         self.now = self.view.image
