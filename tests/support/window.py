@@ -84,7 +84,11 @@ class Driver:
         QTest.keyClick(top.windowHandle(), chord.key(), chord.keyboardModifiers())
 
     async def activate(self, top):
-        await self.until(lambda: QApplication.activeWindow() is top or top.activateWindow())
+        def is_active():
+            QApplication.processEvents()  # another window may have asked for the keyboard a moment ago
+            return QApplication.activeWindow() is top or top.activateWindow()
+
+        await self.until(is_active)
 
     async def type(self, name, text, within=None):
         field = await self.shown(name, within)
