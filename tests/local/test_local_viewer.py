@@ -2,7 +2,7 @@ import aiohttp
 import pytest
 from PySide6.QtCore import QPoint, Qt
 
-from tests.local.driver import centre
+from tests.local.driver import centre, eventually
 from tests.local.viewer_host import ViewerHost
 
 RED_PAGE = "<body style='background: red'><input aria-label=Box style='margin: 200px; height: 40px'>"
@@ -65,7 +65,8 @@ def test_a_wrong_token_fails_to_start(until, watch):
 
 
 async def test_only_the_latest_viewer_to_take_control_is_obeyed(address, show):
-    computer = show("<input aria-label=Box autofocus>")
+    computer = show("<input aria-label=Box>")
+    computer.call("click", **centre(computer.find("Box")))
 
     async def ask(socket, **message):
         await socket.send_json(message)
@@ -85,4 +86,4 @@ async def test_only_the_latest_viewer_to_take_control_is_obeyed(address, show):
         assert await ask(first, type="release") == "view-only"
         await second.send_json({"type": "text", "text": "fresh"})
         assert await ask(second, type="release") == "view-only"
-    assert computer.find("Box")["value"] == "fresh"
+    assert eventually(lambda: computer.find("Box")["value"]) == "fresh"
