@@ -13,6 +13,7 @@ from handrail.domain import limits
 from handrail.domain.actions import Action, parse_action
 from handrail.domain.errors import HandrailError, InvalidAction
 from handrail.domain.proposal import Call, SafetyCheck
+from handrail.domain.value import prepared
 
 CALL_ITEMS = ("computer_call", "function_call")
 _LONGEST_ID = 512
@@ -34,7 +35,7 @@ def _raw_actions(item: Item) -> object:
 
 def _checks(item: Item) -> tuple[SafetyCheck, ...]:
     try:
-        raised = msgspec.convert(item.get("pending_safety_checks") or (), tuple[SafetyCheck, ...])
+        raised = msgspec.convert(item.get("pending_safety_checks") or (), prepared(tuple[SafetyCheck, ...]))
     except msgspec.ValidationError:
         raise HandrailError("The model's reply holds a safety check that cannot be read.") from None
     return tuple(

@@ -10,6 +10,7 @@ from handrail.domain import limits
 from handrail.domain.actions import Ask, AskQuestion, AskTakeover, CallFunction
 from handrail.domain.errors import HandrailError, InvalidAction
 from handrail.domain.ports import Tool
+from handrail.domain.value import prepared
 
 # Name: the action, its one parameter, and what the model is told.
 _BUILT_IN: dict[str, tuple[type[Ask], str, str]] = {
@@ -83,7 +84,7 @@ def _parse(name: str, arguments: str) -> dict[str, Any]:
         raise InvalidAction(f"The arguments of {name} are longer than {limits.TEXT_CHARACTERS:,} characters.")
     nested = InvalidAction(f"The arguments of {name} are nested more than {limits.ARGUMENT_NESTING} deep.")
     try:
-        values = msgspec.json.decode(arguments or "{}", type=dict[str, Any])
+        values = msgspec.json.decode(arguments or "{}", type=prepared(dict[str, Any]))
     except RecursionError:
         raise nested from None
     except (msgspec.DecodeError, UnicodeError):

@@ -9,7 +9,7 @@ from handrail.domain import limits
 from handrail.domain.errors import InvalidAction
 from handrail.domain.keys import key_name
 from handrail.domain.screen import Point, Size
-from handrail.domain.value import Value
+from handrail.domain.value import Value, prepared
 
 
 class Click(Value, frozen=True, tag="click"):
@@ -88,7 +88,7 @@ def parse_action(raw: object) -> ComputerAction:
         raise InvalidAction("An action must be an object with a type.")
     kind: Any = raw.get("type")
     try:
-        action: ComputerAction = msgspec.convert(raw, ComputerAction)
+        action: ComputerAction = msgspec.convert(raw, prepared(ComputerAction))
     except (msgspec.ValidationError, UnicodeError) as error:
         raise InvalidAction(f"The action {str(kind)[:40]!r} cannot be run: {str(error)[:200]}.") from None
     if isinstance(action, Keypress):

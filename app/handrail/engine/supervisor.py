@@ -17,6 +17,7 @@ from handrail.domain.fold import fold
 from handrail.domain.ports import ViewerAccess
 from handrail.domain.session import Session
 from handrail.domain.spec import SessionSpec
+from handrail.domain.value import prepared
 from handrail.domain.wording import excerpt
 from handrail.engine.lineup import Lineup
 from handrail.engine.parts import Parts, Timing
@@ -173,7 +174,7 @@ def outline(summary: Summary, damage: str | None = None) -> Session:
         started_at=summary.started_at,
         lease_state="released",
         steps=summary.steps,
-        outcome="failed" if damage else msgspec.convert(summary.status, e.Outcome),
+        outcome="failed" if damage else msgspec.convert(summary.status, prepared(e.Outcome)),
         end_reason=damage or "",
         ended_at=summary.closed_at,
     )

@@ -13,6 +13,7 @@ import msgspec
 from handrail.domain.archive import Progress
 from handrail.domain.errors import HandrailError
 from handrail.domain.pixels import decode
+from handrail.domain.value import prepared
 from handrail.domain.wording import excerpt
 from handrail.journal import chain
 from handrail.journal import manifest as m
@@ -90,10 +91,10 @@ def _manifest(archive: zipfile.ZipFile, names: set[str]) -> m.Manifest:
         raise Broken(f"This is not an evidence bundle, or its {name} was removed.")
     content = _read(archive, m.MANIFEST, m.LARGEST_LISTING)
     try:
-        found = msgspec.json.decode(content, type=_Version)
+        found = msgspec.json.decode(content, type=prepared(_Version))
         if found.format == m.FORMAT and found.version > m.VERSION:
             raise Broken("The bundle was written by a newer Handrail. Update Handrail to check it.")
-        manifest = msgspec.json.decode(content, type=m.Manifest)
+        manifest = msgspec.json.decode(content, type=prepared(m.Manifest))
         digest = chain.digest("bundle", content.decode())
     except chain.UNREADABLE:
         raise Broken("The bundle's manifest is damaged.") from None

@@ -10,6 +10,7 @@ import msgspec
 import rfc8785
 
 from handrail.domain.events import Record
+from handrail.domain.value import prepared
 
 VERSION = 1
 
@@ -21,7 +22,7 @@ _CHAINED = frozenset({
     "type", "id", "hash", "hashes", "key", "session_id", "checkpoint", "call_id", "proposal", "checks",
     "code", "grant", "scope", "risk", "button", "computer", "practice", "outcome", "media_type", "kind", "by",
 })  # fmt: skip
-_TEXTS = msgspec.json.Decoder(Texts)
+_TEXTS = msgspec.json.Decoder(prepared(Texts))
 
 
 def digest(kind: Kind, content: str) -> str:
@@ -80,7 +81,7 @@ def parse(body: str, text_of: Callable[[str], str]) -> dict[str, Any]:
 
 
 def record_of(fields: dict[str, Any]) -> Record:
-    return msgspec.convert(fields, Record)
+    return msgspec.convert(fields, prepared(Record))
 
 
 def read_texts(stored: str) -> Texts:

@@ -12,7 +12,7 @@ from handrail.domain import limits
 from handrail.domain.errors import JournalError
 from handrail.domain.pixels import Picture, Pixels
 from handrail.domain.png import PngEncoder
-from handrail.domain.value import Value
+from handrail.domain.value import Value, prepared
 
 _LONGEST_SIDE = 16_383  # WebP's limit
 _MOST_CHANGED = 0.05  # of the pixels; past this a frame is stored whole, and becomes the base
@@ -57,7 +57,7 @@ _whole = lru_cache(maxsize=1)(_decoded)  # the frames that follow one have it as
 def unpack(content: bytes, base_of: Callable[[str], Pixels] | None) -> Pixels:
     """`base_of` is None for a base, which may not have one of its own."""
     try:
-        packed = msgspec.msgpack.decode(content, type=_Packed)
+        packed = msgspec.msgpack.decode(content, type=prepared(_Packed))
         if not packed.base:
             return _whole(packed.webp)
         if not base_of:

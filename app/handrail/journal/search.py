@@ -8,6 +8,7 @@ import sqlalchemy as sa
 
 from handrail.domain.archive import PAGE, Filters, Found, Page, Query
 from handrail.domain.errors import HandrailError, JournalError
+from handrail.domain.value import prepared
 from handrail.domain.wording import excerpt
 from handrail.journal import chain, index
 from handrail.journal.journal import Journal
@@ -72,7 +73,7 @@ def search(journal: Journal, query: Query, offset: int = 0) -> Page:
 def _found(row: Any) -> Found:
     try:
         lists = {"reviewers": json.loads(row.reviewers), "sites": json.loads(row.sites)}
-        return msgspec.convert(dict(zip(Found.__struct_fields__, row, strict=True)) | lists, Found)
+        return msgspec.convert(dict(zip(Found.__struct_fields__, row, strict=True)) | lists, prepared(Found))
     except chain.UNREADABLE:
         raise JournalError(_DAMAGED) from None
 

@@ -9,7 +9,7 @@ import msgspec
 
 from handrail.domain.errors import JournalError
 from handrail.domain.spec import ComputerKind
-from handrail.domain.value import Value
+from handrail.domain.value import Value, prepared
 from handrail.journal.layout import FILE_NAME, REVISION
 
 
@@ -28,7 +28,9 @@ FIELDS = Summary.__struct_fields__
 
 def oldest_first(rows: Iterable[Sequence[object]]) -> list[Summary]:
     try:
-        found = msgspec.convert([dict(zip(FIELDS, row, strict=True)) for row in rows], list[Summary])
+        found = msgspec.convert(
+            [dict(zip(FIELDS, row, strict=True)) for row in rows], prepared(list[Summary])
+        )
     except msgspec.ValidationError:
         raise JournalError("The list of sessions is damaged. Run: handrail verify") from None
     return sorted(found, key=lambda summary: summary.started_at)

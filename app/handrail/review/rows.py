@@ -11,7 +11,7 @@ from handrail.domain.assessment import Assessment
 from handrail.domain.errors import HandrailError
 from handrail.domain.keys import key_name
 from handrail.domain.screen import Box, Element, Point
-from handrail.domain.value import Value
+from handrail.domain.value import Value, prepared
 from handrail.domain.wording import excerpt
 from handrail.review.assess import assess
 
@@ -56,13 +56,13 @@ def parse_rows(lines: Iterable[str]) -> list[Row]:
 def _parse_row(line: str) -> Row:
     if len(line) > 10 * limits.TEXT_CHARACTERS:
         raise HandrailError(f"it is longer than {10 * limits.TEXT_CHARACTERS:,} characters")
-    fields = msgspec.json.decode(line, type=dict[str, object])
+    fields = msgspec.json.decode(line, type=prepared(dict[str, object]))
     # Other fields, such as a label, are ignored. One of ours misspelt would lower the risk unnoticed.
     absent = [name for name in Row.__struct_fields__ if name not in fields]
     for key in fields.keys() - set(Row.__struct_fields__):
         if close := difflib.get_close_matches(key[:40].strip().lower(), absent, n=1, cutoff=0.85):
             raise HandrailError(f"“{excerpt(key)}” should be written “{close[0]}”")
-    row = msgspec.convert(fields, Row)
+    row = msgspec.convert(fields, prepared(Row))
     _action(row)
     return row
 

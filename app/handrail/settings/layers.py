@@ -10,6 +10,7 @@ from typing import Any
 import msgspec
 
 from handrail.domain.errors import HandrailError
+from handrail.domain.value import prepared
 from handrail.settings.model import Settings
 
 Table = dict[str, Any]
@@ -26,7 +27,7 @@ def read_table(path: Path) -> Table:
         if len(content) > _LARGEST_FILE:
             raise ValueError("it is larger than 1 MB")
         table = tomllib.loads(content.decode("utf-8-sig"))
-        msgspec.convert(table, Settings)
+        msgspec.convert(table, prepared(Settings))
     except FileNotFoundError:
         return {}
     except (OSError, ValueError, RecursionError, msgspec.ValidationError) as error:

@@ -7,7 +7,7 @@ from pathlib import Path
 import msgspec
 
 from handrail.domain.errors import HandrailError
-from handrail.domain.value import Value
+from handrail.domain.value import Value, prepared
 from handrail.settings import environment, machine
 from handrail.settings.layers import Key, Table, get, leaves, put, read_table, write_table
 from handrail.settings.model import OPENAI_ENDPOINT, Profile, Settings
@@ -128,7 +128,7 @@ class SettingsStore:
             if override.key not in locks:
                 put(table, override.key, override.value)
                 locks[override.key] = f"Set by the environment variable {override.variable}"
-        settings = msgspec.convert(table, Settings)
+        settings = msgspec.convert(table, prepared(Settings))
         try:
             check_settings(settings)
         except HandrailError as error:

@@ -15,6 +15,7 @@ from handrail.domain.errors import HandrailError, JournalError, NotAllowed, Unre
 from handrail.domain.fold import fold
 from handrail.domain.proposal import Denial
 from handrail.domain.rows import RowTaken
+from handrail.domain.value import prepared
 from handrail.domain.wording import excerpt
 from handrail.engine.commands import events_for
 from handrail.engine.parts import Parts, Timing
@@ -28,8 +29,8 @@ from handrail.team.orders import Order, Orders, Start, Word, mark_done
 
 log = logging.getLogger(__name__)
 
-_START, _WORD = msgspec.msgpack.Decoder(Start), msgspec.msgpack.Decoder(Word)
-_COMMAND: "msgspec.msgpack.Decoder[c.Command]" = msgspec.msgpack.Decoder(c.Command)
+_START, _WORD = msgspec.msgpack.Decoder(prepared(Start)), msgspec.msgpack.Decoder(prepared(Word))
+_COMMAND: "msgspec.msgpack.Decoder[c.Command]" = msgspec.msgpack.Decoder(prepared(c.Command))
 _PLACE = sa.text("INSERT INTO placements (session, lineup) VALUES (:session, :lineup)")
 _LOOK_BACK = 100  # records, for the decision that came first
 

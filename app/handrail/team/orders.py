@@ -10,7 +10,7 @@ import sqlalchemy as sa
 from handrail.domain.commands import Command
 from handrail.domain.errors import JournalError, NotAllowed
 from handrail.domain.spec import SessionSpec
-from handrail.domain.value import Value
+from handrail.domain.value import Value, prepared
 from handrail.team.database import TeamDatabase
 
 T = TypeVar("T")
@@ -73,7 +73,7 @@ class Orders:
             "FROM orders o LEFT JOIN placements USING (session) LEFT JOIN sessions s ON s.id = o.session "
             "WHERE refusal IS NULL ORDER BY o.number"
         )
-        return msgspec.convert(rows, list[Order], from_attributes=True)
+        return msgspec.convert(rows, prepared(list[Order]), from_attributes=True)
 
     def body(self, order: Order, decoder: "msgspec.msgpack.Decoder[T]") -> T:
         rows = self._run("SELECT body FROM orders WHERE id = :id", id=order.id)

@@ -11,6 +11,7 @@ import msgspec
 
 from handrail.domain.errors import ComputerGone, HandrailError, OutcomeUnknown, Unavailable
 from handrail.domain.urls import require_secure
+from handrail.domain.value import prepared
 from handrail.settings.model import Tenant
 from handrail.w365.http import Http, NoConnection, Reply, TokenRefused
 from handrail.w365.link import POOL_FULL, Place, as_uuid, evicted, pool_full, with_quick_retries
@@ -112,7 +113,7 @@ class Direct:
         reply = await asyncio.shield(self._request)
         if reply.ok:
             try:
-                found = msgspec.json.decode(reply.body, type=_Checkout)
+                found = msgspec.json.decode(reply.body, type=prepared(_Checkout))
             except (msgspec.DecodeError, UnicodeError, RecursionError):
                 raise HandrailError(
                     "That address does not answer as Windows 365 does. Check it in Settings."
@@ -190,7 +191,7 @@ class Direct:
             reply = await self._http.request("GET", url, headers=self._device_headers(), repeatable=True)
             self._mcp.require_ok(reply, repeatable=True)
         try:
-            return msgspec.json.decode(reply.body, type=_Status).status
+            return msgspec.json.decode(reply.body, type=prepared(_Status)).status
         except (msgspec.DecodeError, UnicodeError, RecursionError):
             raise Unavailable("The computer's status could not be read.") from None
 

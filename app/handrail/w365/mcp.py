@@ -14,6 +14,7 @@ import httpx
 import msgspec
 
 from handrail.domain.errors import HandrailError, Unavailable
+from handrail.domain.value import prepared
 from handrail.w365.http import Http, Reply, TokenRefused, lost, whole_body
 
 T = TypeVar("T")
@@ -115,7 +116,7 @@ async def _read_answer(response: httpx.Response, chunks: AsyncIterator[bytes]) -
         return await whole_body(response, chunks)
     async for data in _events(chunks):
         with contextlib.suppress(*_UNREADABLE):
-            if msgspec.json.decode(data, type=_Head).method is None:
+            if msgspec.json.decode(data, type=prepared(_Head)).method is None:
                 # Reading to the end keeps the connection, but a server may hold the stream open.
                 with contextlib.suppress(TimeoutError, httpx.HTTPError):
                     async with asyncio.timeout(0.05):
@@ -218,7 +219,7 @@ class Mcp:
     def _parse(self, reply: Reply, asked: dict[str, Any], shape: type[T], repeatable: bool) -> T | _Fault:
         self.require_ok(reply, repeatable=repeatable)
         try:
-            answer: _Answer[T] = msgspec.json.decode(reply.body, type=_Answer[shape])  # type: ignore[valid-type]
+            answer: _Answer[T] = msgspec.json.decode(reply.body, type=prepared(_Answer[shape]))  # type: ignore[valid-type]
         except _UNREADABLE:
             answer = _Answer()
         if answer.error and answer.error.code in _NOT_RUN:

@@ -16,6 +16,7 @@ from handrail.domain.pools import (
     check_new,
     check_principal,
 )
+from handrail.domain.value import prepared
 from handrail.domain.wording import excerpt
 from handrail.w365 import pool_format
 from handrail.w365.http import Http, Reply
@@ -131,7 +132,7 @@ class GraphPools:
 
 def _decode(reply: Reply, kind: type[T]) -> T:
     try:
-        return msgspec.json.decode(reply.body, type=kind)
+        return msgspec.json.decode(reply.body, type=prepared(kind))
     except (msgspec.DecodeError, UnicodeError, RecursionError) as error:
         raise HandrailError(
             f"Microsoft Graph's answer cannot be read ({error}). Check its address in Settings."

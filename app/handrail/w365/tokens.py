@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Any, Protocol, Self
 import msgspec
 
 from handrail.domain.errors import HandrailError, Unavailable
-from handrail.domain.value import Value
+from handrail.domain.value import Value, prepared
 from handrail.settings.model import Tenant
 
 if TYPE_CHECKING:
@@ -63,7 +63,9 @@ class Token(Value, frozen=True):
     def claims(self) -> Claims:
         """Empty if the token is not a JWT."""
         try:
-            return msgspec.json.decode(base64.urlsafe_b64decode(self.value.split(".")[1] + "=="), type=Claims)
+            return msgspec.json.decode(
+                base64.urlsafe_b64decode(self.value.split(".")[1] + "=="), type=prepared(Claims)
+            )
         except (IndexError, ValueError, msgspec.DecodeError):
             return Claims()
 

@@ -8,6 +8,7 @@ import msgspec
 
 from handrail.domain.errors import HandrailError, InvalidAction
 from handrail.domain.ports import Tool
+from handrail.domain.value import prepared
 from handrail.w365.mcp import SECONDS, Result, ToolInfo
 
 MESSAGE_BYTES = 4_000_000
@@ -59,7 +60,7 @@ def parse_arguments(name: str, text: str, tools: Mapping[str, ToolInfo]) -> dict
     if len(text.encode(errors="replace")) > MESSAGE_BYTES:
         raise InvalidAction(f"The arguments of {name} are larger than the computer's limit of 4 MB.")
     try:
-        arguments = msgspec.json.decode(text or "{}", type=dict[str, Any])
+        arguments = msgspec.json.decode(text or "{}", type=prepared(dict[str, Any]))
     except (msgspec.DecodeError, UnicodeError, RecursionError):
         raise InvalidAction(f"The arguments of {name} must be a JSON object.") from None
     arguments.pop("sessionId", None)

@@ -13,7 +13,7 @@ import msgspec
 from handrail.cli.window.instance import Instance
 from handrail.domain.errors import HandrailError
 from handrail.domain.spec import SessionSpec
-from handrail.domain.value import Value
+from handrail.domain.value import Value, prepared
 from handrail.lists.orders import Order
 
 _PATIENCE_SECONDS = 60
@@ -45,7 +45,9 @@ def hand_over(instance: Instance, work: Work) -> str:
     while not instance.own():
         # The owner may still be starting, or already quitting.
         with contextlib.suppress(FileNotFoundError, ConnectionRefusedError, msgspec.DecodeError):
-            session = _ask(msgspec.json.decode(instance.address_file.read_bytes(), type=_Address), work)
+            session = _ask(
+                msgspec.json.decode(instance.address_file.read_bytes(), type=prepared(_Address)), work
+            )
             if isinstance(work, Order):
                 return "The open window has the list."
             return f"Started session {session} in the open window." if work else "Handrail is already open."
@@ -60,7 +62,9 @@ async def serve(instance: Instance, start: Callable[[Work], Awaitable[str]]) -> 
 
     async def answer(reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
         with contextlib.closing(writer), contextlib.suppress(ValueError, OSError):
-            request = msgspec.json.decode(await asyncio.wait_for(reader.readline(), 10), type=_Request)
+            request = msgspec.json.decode(
+                await asyncio.wait_for(reader.readline(), 10), type=prepared(_Request)
+            )
             if hmac.compare_digest(request.secret.encode(), secret.encode()):
                 try:
                     reply = _Answer(await start(request.order or request.spec))
@@ -84,7 +88,7 @@ def _ask(address: _Address, work: Work) -> str:
     with socket.create_connection(("127.0.0.1", address.port), _PATIENCE_SECONDS) as connection:
         try:
             connection.sendall(msgspec.json.encode(request) + b"\n")
-            answer = msgspec.json.decode(connection.makefile("rb").readline(), type=_Answer)
+            answer = msgspec.json.decode(connection.makefile("rb").readline(), type=prepared(_Answer))
         except (OSError, ValueError):
             # Asking again could start the task twice.
             raise HandrailError(

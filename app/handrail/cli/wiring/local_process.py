@@ -17,7 +17,7 @@ import msgspec
 from handrail.children import child_command
 from handrail.domain.errors import HandrailError
 from handrail.domain.practice import PracticeReport
-from handrail.domain.value import Value
+from handrail.domain.value import Value, prepared
 
 _START_SECONDS = 60
 # The child shows pages that nobody vouches for, so it gets only what it needs to run.
@@ -82,7 +82,7 @@ class LocalProcess:
             raise HandrailError("The local computer did not answer with the practice result.") from error
         if not reply.is_success:
             raise HandrailError("The local computer has no practice result for that session.")
-        return msgspec.json.decode(reply.content, type=PracticeReport)
+        return msgspec.json.decode(reply.content, type=prepared(PracticeReport))
 
     async def close(self) -> None:
         async with self._lock:

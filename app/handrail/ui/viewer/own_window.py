@@ -16,6 +16,7 @@ from typing import TYPE_CHECKING
 
 import msgspec
 
+from handrail.domain.value import prepared
 from handrail.ui.viewer.chromium import prepare_webengine
 
 if TYPE_CHECKING:
@@ -61,7 +62,7 @@ class _Handler(BaseHTTPRequestHandler):
             return self.send_error(HTTPStatus.NOT_FOUND)
         try:
             body = self.rfile.read(min(int(self.headers.get("Content-Length", 0)), _REPORT_BYTES))
-            kind, value = msgspec.json.decode(body, type=tuple[str, str])
+            kind, value = msgspec.json.decode(body, type=prepared(tuple[str, str]))
         except (ValueError, msgspec.DecodeError):
             return self.send_error(HTTPStatus.BAD_REQUEST)
         if kind in ("ready", "status", "error"):  # never "menu": the page decides nothing
