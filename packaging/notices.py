@@ -11,7 +11,8 @@ from project import PACKAGING, VERSION
 
 _BUILD_ONLY = {"handrail", "altgraph", "macholib", "pefile", "pyinstaller-hooks-contrib", "setuptools"}
 _LICENCE_FILE = re.compile(
-    r"(?!.*Qt-Commercial)[^/]+\.dist-info/.*(licen[cs]e|copying|notice)", re.IGNORECASE
+    r"(?!.*Qt-Commercial)[^/]+\.dist-info/.*(licen[cs]e|copying|notice)|imagecodecs/.*LICENSE-(libpng|zlib)",
+    re.IGNORECASE,
 )
 _PREFACE = """\
 Handrail {version} includes the software listed here, each part under its own licence.

@@ -54,6 +54,9 @@ class World:
         finally:
             self.in_flight = None
 
+    def expect(self, frame, png):
+        pass
+
     async def respond(self, turn, tools, progress):
         self.require(not self.in_control, "5: the model got a frame during a takeover")
         for result in turn.results:

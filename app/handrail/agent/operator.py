@@ -11,9 +11,11 @@ from collections.abc import Callable, Mapping
 from functools import cached_property
 from typing import TYPE_CHECKING
 
+from handrail.agent.scaling import View, shrink
 from handrail.domain.actions import CallFunction
 from handrail.domain.errors import HandrailError, Unavailable
 from handrail.domain.ports import AgentStore, Progress, Reply, Tool, Turn
+from handrail.domain.screen import Frame
 from handrail.settings.model import Profile
 
 if TYPE_CHECKING:
@@ -76,6 +78,10 @@ class Operator:
             await self.close(ended=False)
             raise Unavailable("The sign-in to the model provider has expired.", retry_after=0)
         raise failure
+
+    def expect(self, frame: Frame, png: bytes) -> None:
+        if View(frame.size).scaled:
+            shrink(png)
 
     def owns(self, function: str) -> bool:
         return function in map(_name, self._profile.functions)

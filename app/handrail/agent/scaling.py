@@ -1,5 +1,9 @@
 """Large screens are shown to the model smaller, and its points are mapped back."""
 
+from concurrent.futures import Future, ThreadPoolExecutor
+from functools import lru_cache
+
+from msgspec.structs import astuple
 from PIL import Image
 
 from handrail.domain.actions import Action, points, require_on_screen, with_points
@@ -9,6 +13,7 @@ from handrail.domain.screen import Point, Size
 from handrail.domain.value import Value
 
 LARGEST = Size(1920, 1200)
+_shrinker = ThreadPoolExecutor(1, "shrinker")
 
 
 class View(Value, frozen=True):
@@ -37,7 +42,15 @@ class View(Value, frozen=True):
         )
         return with_points(action, moved)
 
-    def shrink(self, png: bytes) -> bytes:
-        image, size = Image.fromarray(decode_live(png).pixels), (self.shown.width, self.shown.height)
-        smaller = image.resize(size, Image.Resampling.HAMMING, reducing_gap=1)
-        return PngEncoder().encode(memoryview(smaller.tobytes()), *size)
+
+def shrink(png: bytes) -> Future[bytes]:
+    """Starts at once. With one thread for all, a second request for a frame finds the first one's result."""
+    return _shrinker.submit(_shrunk, png)
+
+
+@lru_cache(maxsize=2)
+def _shrunk(png: bytes) -> bytes:
+    picture = decode_live(png)
+    size = astuple(View(picture.frame.size).shown)
+    smaller = Image.fromarray(picture.pixels).resize(size, Image.Resampling.HAMMING, reducing_gap=1)
+    return PngEncoder().encode(memoryview(smaller.tobytes()), *size)

@@ -7,7 +7,7 @@ import openai
 from agent_framework import Content
 
 from handrail.agent import functions
-from handrail.agent.scaling import View
+from handrail.agent.scaling import View, shrink
 from handrail.agent.uploads import upload
 from handrail.domain.errors import HandrailError
 from handrail.domain.pixels import blank
@@ -49,9 +49,9 @@ class Screenshots:
         self._sent.clear()
 
     async def _deliver(self, frame: Frame) -> Content:
-        png, view = self._store.png(frame.hash), View(frame.size)
-        if view.scaled:
-            png = await asyncio.to_thread(view.shrink, png)
+        png = self._store.png(frame.hash)
+        if View(frame.size).scaled:
+            png = await asyncio.wrap_future(shrink(png))
         how = {"openai_content_type": "input_image"}
         if self._profile.provider != "foundry-preview":  # its model is older than this level of detail
             how["detail"] = "original"

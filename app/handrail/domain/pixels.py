@@ -1,17 +1,16 @@
 """A screenshot, decoded."""
 
 import hashlib
-import io
 import weakref
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
 import numpy as np
+from imagecodecs import png_decode
 from numpy.typing import NDArray
-from PIL import Image, PngImagePlugin
 
-from handrail.domain import limits
 from handrail.domain.errors import HandrailError
+from handrail.domain.png import BROKEN, PngEncoder, checked_size
 from handrail.domain.screen import Frame, Size
 
 Pixels = NDArray[np.uint8]  # rows, columns, RGB
@@ -32,15 +31,19 @@ class Picture:
 
 
 def decode(png: bytes) -> Picture:
-    if len(png) > limits.FRAME_BYTES:
-        raise HandrailError(f"The screenshot is larger than {limits.FRAME_BYTES // 2**20} MB.")
+    checked_size(png)
     try:
-        with PngImagePlugin.PngImageFile(io.BytesIO(png)) as image:
-            if image.width * image.height > limits.FRAME_PIXELS:
-                raise HandrailError(f"The screenshot is too large: {image.width} by {image.height} pixels.")
-            return Picture(png, np.asarray(image if image.mode == "RGB" else image.convert("RGB")))
-    except (OSError, SyntaxError, ValueError):
-        raise HandrailError("The computer sent a broken screenshot.") from None
+        return Picture(png, _as_rgb(np.atleast_3d(png_decode(png))))
+    except (RuntimeError, ValueError):
+        raise HandrailError(BROKEN) from None
+
+
+def _as_rgb(samples: NDArray[np.unsignedinteger]) -> Pixels:
+    if samples.itemsize == 2:
+        samples = (samples >> 8).astype(np.uint8)
+    if (channels := samples.shape[2]) != 3:
+        samples = np.stack([samples[..., index] for index in ((0, 1, 2) if channels == 4 else (0, 0, 0))], -1)
+    return np.asarray(samples, np.uint8)
 
 
 _live = weakref.WeakValueDictionary[Frame, Picture]()
@@ -60,6 +63,5 @@ def in_memory(frame: Frame) -> Picture | None:
 
 
 def blank(size: Size) -> Picture:
-    png = io.BytesIO()
-    Image.new("RGB", (size.width, size.height), "gray").save(png, "PNG")
-    return decode(png.getvalue())
+    grey = np.full((size.height, size.width, 3), 128, np.uint8)
+    return Picture(PngEncoder().encode(grey.data, size.width, size.height), grey)

@@ -107,6 +107,9 @@ class Agent(Protocol):
     async def respond(self, turn: Turn, tools: tuple[Tool, ...], progress: Progress) -> Reply:
         """Ask the model once. `progress` gets its reasoning or message so far, as it streams."""
 
+    def expect(self, frame: Frame, png: bytes) -> None:
+        """Start to get a frame ready, since the next turn may show it. Nothing is sent."""
+
     def owns(self, function: str) -> bool:
         """Whether this is one of the user's Python functions rather than a tool of the computer."""
 

@@ -3,7 +3,7 @@
 import asyncio
 import contextlib
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from handrail.domain.actions import Action, Look, points
@@ -58,14 +58,17 @@ class Eyes:
         if self.just_seen is png:
             self.just_seen = None
 
-    async def settled(self) -> Picture:
-        """The screen once it has finished reacting to the last input."""
+    async def settled(self, likely: Callable[[Frame, bytes], None] | None = None) -> Picture:
+        """The screen once it has finished reacting to the last input. `likely` hears of each new one."""
         if (sent := self._unsettled) is None:
             return await self.now()
         settling = Settling(sent.before.pixels, sent.at, sent.points, self._last_watched_motion)
+        picture = None
         while True:
             asked = time.monotonic()
-            picture = await self.now()
+            earlier, picture = picture, await self.now()
+            if likely and picture is not earlier:
+                likely(picture.frame, picture.png)
             if await asyncio.to_thread(settling.add, picture.pixels, asked):
                 self._unsettled = None
                 return picture

@@ -103,7 +103,7 @@ class Stepper:
         if session.look_refused and session.lease:
             picture = await asyncio.to_thread(pixels.blank, session.lease.screen)
         else:
-            picture = await self.eyes.settled()
+            picture = await self.eyes.settled(self._agent.expect)
         self._recorder.record(e.Observed(await self.eyes.keep(picture)))
 
     async def _propose(self) -> None:

@@ -65,7 +65,7 @@ def export_bundle(journal: Journal, session: str, path: Path, by: str, at: float
             bundle.add(file.name, _lines(file))
         for attachment in walk.attachments:
             bundle.add(m.attachment_name(attachment), [journal.frames.get_file(session, attachment.key)])
-        previews, encoder = report.Previews(draft.parent), PngEncoder(level=3)
+        previews, encoder = report.Previews(draft.parent), PngEncoder()
         for done, frame_hash in enumerate(walk.frames):
             progress(done, total)
             picture = journal.frames.picture(session, frame_hash)

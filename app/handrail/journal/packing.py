@@ -70,5 +70,4 @@ def unpack(content: bytes, base_of: Callable[[str], Pixels] | None) -> Pixels:
 
 
 def plain_png(pixels: Pixels) -> bytes:
-    """Not compressed, which would be too slow for scrubbing."""
-    return PngEncoder(level=0).encode(pixels.data, pixels.shape[1], pixels.shape[0])
+    return PngEncoder().encode(pixels.data, pixels.shape[1], pixels.shape[0])

@@ -47,7 +47,7 @@ def drawn_tiles(pixels: Pixels) -> Mask:
     steps = np.zeros((rows * TILE // 2, columns * TILE), np.uint8)
     steps[: len(sample), 1 : sample.shape[1]] = distance(sample[:, 1:], sample[:, :-1])
     peaks = steps.reshape(rows, TILE // 2, -1).max(axis=1)
-    return np.asarray((peaks > TOLERANCE).reshape(rows, columns, TILE).any(axis=2))
+    return np.asarray((peaks > TOLERANCE).view(np.uint64) > 0)
 
 
 def grown(tiles: Mask) -> Mask:

@@ -2,13 +2,12 @@
 
 import asyncio
 import re
-import struct
 import time
 from typing import Any
 
-from handrail.domain import limits
 from handrail.domain.actions import CallFunction, ComputerAction
 from handrail.domain.errors import HandrailError, OutcomeUnknown, Unavailable
+from handrail.domain.png import checked_size
 from handrail.domain.ports import Computer, Progress, Tool, ViewerAccess
 from handrail.domain.screen import Element, Size
 from handrail.domain.spec import Lease
@@ -23,7 +22,6 @@ from handrail.w365.mcp import Result, ToolInfo
 from handrail.w365.tokens import Tokens
 
 READY_SECONDS = 120
-_PNG_START = b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR"
 _KEYBOARD = ("type_text", "press_keys")
 _STATES = {
     "Waiting": "A computer is reserved. Waiting for it to start…",
@@ -35,16 +33,6 @@ def cloud_pc(tenant: Tenant, tokens: Tokens) -> Computer:
     """One session's computer. Nothing is sent until it is used."""
     link = Gateway if tenant.transport == "gateway" else Direct
     return _CloudPc(tenant, tokens, link(tenant, tokens))
-
-
-def _png_size(png: bytes) -> Size:
-    if len(png) > limits.FRAME_BYTES:
-        raise HandrailError(f"The screenshot is larger than {limits.FRAME_BYTES // 2**20} MB.")
-    if png.startswith(_PNG_START) and len(png) >= len(_PNG_START) + 8:
-        size = Size(*struct.unpack_from(">II", png, len(_PNG_START)))
-        if size.width and size.height:
-            return size
-    raise HandrailError("The computer sent a broken screenshot.")
 
 
 class _CloudPc:
@@ -73,7 +61,7 @@ class _CloudPc:
         while True:
             try:
                 await self._get_ready()
-                return _png_size(await self.screenshot())
+                return checked_size(await self.screenshot())
             except TokenRefused:
                 raise
             except Unavailable as error:
@@ -134,7 +122,7 @@ class _CloudPc:
         result = await self._call("take_screenshot", {})
         if result.is_error:
             raise Unavailable(f"The computer could not take a screenshot: {result.text[:300]}")
-        frame = _png_size(result.image)
+        frame = checked_size(result.image)
         if self._scale is None or frame != self._scale.frame:
             self._scale = Scale(frame, await self._device_size())
         return result.image
