@@ -1,6 +1,8 @@
 """The real window at a team's desk, beside a colleague."""
 
 import asyncio
+import time
+from types import SimpleNamespace
 
 from PySide6.QtWidgets import QApplication
 
@@ -74,6 +76,8 @@ async def test_a_list_that_two_people_import_at_once_runs_once_and_is_in_history
         return await start(spec, files)
 
     monkeypatch.setattr(me.desk, "start", just_too_late)
+    fast_clock = SimpleNamespace(time=lambda: time.time() + 3600)
+    monkeypatch.setattr("handrail.lists.orders.time", fast_clock)
     async with window_at(me, monkeypatch, team=me.desk) as w:
         w.requests.put_nowait(order)
         await w.reads("Skipped here, so that none runs twice: 2 rows of list.csv.")
@@ -85,6 +89,7 @@ async def test_a_list_that_two_people_import_at_once_runs_once_and_is_in_history
         await w.reads("The record uses")
         await w.type("searchText", "contoso")
         await w.until(lambda: w.find("found").text() == "1 session")
+        assert w.find("history").model().index(0, 1).data() == "Line 2 · Pay Contoso"
         await w.click("openReplay")
         await w.reads("Approved by second")
 

@@ -60,14 +60,14 @@ async def test_a_list_is_previewed_run_stopped_and_exported(home, monkeypatch, t
         await w.click("start")
         await w.reads("Line 2 of list.csv · 1 running, 3 queued")
         await w.until(lambda: len(w.lines("sessionList")) == 4)
-        assert w.lines("sessionList")[1:3] == ["Pay B, Queued · line 3", "Pay C, Queued · line 4"]
+        assert w.lines("sessionList")[1:3] == ["Line 3 · Pay B, Queued", "Line 4 · Pay C, Queued"]
         assert len(w.lines("tiles")) == 1
         await finish(w, rows(w)[0].id, True)
         assert len(w.model.requests[0].documents) == 1
         await w.reads("1 running, 2 queued")
 
         w.main.request_quit()
-        await w.reads("• Pay B\n• 2 queued rows")
+        await w.reads("• Line 3 · Pay B\n• 2 queued rows")
         await w.click("cancel")
         await w.click("stopRest")
         await w.click("choice0")

@@ -42,6 +42,7 @@ class Found(Value, frozen=True):
     reviewers: tuple[str, ...] = ()
     sites: tuple[str, ...] = ()
     erased: bool = False  # its texts read as `ERASED`, and its frames are gone
+    line: int | None = None  # in its task list
 
 
 class Page(Value, frozen=True):
@@ -122,6 +123,9 @@ class Archive(Protocol):
 
     async def export_decisions(self, sessions: str | Query, path: Path, progress: Progress) -> int:
         """Of one session, or of all that match, as .csv or .jsonl by the name. Returns how many."""
+
+    async def position(self) -> int:
+        """It grows whenever a session starts or closes, so it orders them whatever anyone's clock says."""
 
     async def past_runs(self, entries: Collection[Entry]) -> list[PastRun]:
         """The sessions of these rows, oldest first."""

@@ -35,6 +35,7 @@ class TaskList(Value, frozen=True):
     at_once: int = 1
     share_computer: bool = False  # a finished row hands its computer, still signed in, to the next
     imported_at: float = 0
+    looked_up: int = 0  # the record's `position` just before the rows' earlier runs were looked up
 
 
 class Row(Value, frozen=True):
@@ -43,6 +44,11 @@ class Row(Value, frozen=True):
     key: str  # the same whenever this row is imported again
     details: tuple[tuple[str, str], ...] = ()  # the other columns, by heading
     attachments: tuple[Attachment, ...] = ()
+
+
+def titled(task: str, line: int | None) -> str:
+    """The rows of a list often share their task, so each goes by its line too."""
+    return task if line is None else f"Line {line} · {task}"
 
 
 class Entry(Value, frozen=True):

@@ -6,7 +6,7 @@ from msgspec.structs import replace
 
 from handrail.domain.errors import NotAllowed
 from handrail.domain.limits import require_short
-from handrail.domain.rows import Row
+from handrail.domain.rows import Row, titled
 from handrail.domain.screen import Size
 from handrail.domain.urls import start_url
 from handrail.domain.value import Value
@@ -31,6 +31,10 @@ class SessionSpec(Value, frozen=True):
     practice: str = ""  # a practice task's id; its agent is scripted
     look_freely: bool = False  # screenshots and waits pass unasked
     row: Row | None = None
+
+    @property
+    def title(self) -> str:
+        return titled(self.task, self.row.line if self.row else None)
 
     def checked(self) -> "SessionSpec":
         """The spec as it is stored, or an error that says what is wrong with it."""

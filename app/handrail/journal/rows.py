@@ -13,23 +13,34 @@ from handrail.domain.errors import JournalError
 from handrail.domain.rows import LIKENESS, Entry, PastRun, Row, Standing
 from handrail.journal import chain
 from handrail.journal.journal import Journal, read_records
-from handrail.journal.schema import events, sessions
+from handrail.journal.ledger import last
+from handrail.journal.schema import events, ledger, sessions
 
-_START = (
-    sa.select(events.c.body).where(events.c.session == sessions.c.id, events.c.seq == 1).scalar_subquery()
-)
+START = sa.select(events.c.body).where(events.c.session == sessions.c.id, events.c.seq == 1).scalar_subquery()
+
+
+def _row_in(start: str) -> Any:
+    """The row that a session's first event names, or None. Its texts are left as hashes."""
+    return json.loads(start)["event"]["spec"]["row"] if '"task_list":' in start else None
+
+
+def line_in(start: str) -> int | None:
+    """None for a damaged event too, so that the session can still be found and erased."""
+    try:
+        return int(row["line"]) if (row := _row_in(start)) else None
+    except chain.UNREADABLE:
+        return None
 
 
 def _rows(connection: sa.Connection, *conditions: sa.ColumnElement[bool]) -> Iterator[tuple[Any, str, str]]:
     """Each session of a list, oldest first, with its row's key and its list's id."""
     query = sa.select(
-        sessions.c.id, sessions.c.status, sessions.c.closed_at, sessions.c.held_since, _START
+        sessions.c.id, sessions.c.status, sessions.c.closed_at, sessions.c.held_since, START
     ).where(*conditions)
     with connection.execute(query.order_by(sessions.c.started_at)) as found:
         for session in found:
             try:
-                if '"task_list":' in session[-1]:
-                    row = json.loads(session[-1])["event"]["spec"]["row"]
+                if row := _row_in(session[-1]):
                     yield session, row["key"], row["task_list"]["id"]
             except chain.UNREADABLE:
                 raise JournalError(
@@ -72,10 +83,16 @@ def past_runs(journal: Journal, entries: Collection[Entry]) -> list[PastRun]:
     return runs
 
 
+def position(journal: Journal) -> int:
+    with journal.database.reading() as connection:
+        return last(connection)[0]
+
+
 def is_taken(connection: sa.Connection, row: Row) -> bool:
     """Whether the row is open elsewhere, or has done anything since its list was looked up."""
-    unforeseen = sessions.c.closed_at.is_(None) | (sessions.c.closed_at > row.task_list.imported_at)
-    found = list(_rows(connection, unforeseen, _START.contains(row.key)))
+    since = sa.select(ledger.c.session).where(ledger.c.seq > row.task_list.looked_up)
+    unforeseen = sessions.c.id.in_(since.union(sa.select(sessions.c.id).filter_by(closed_at=None)))
+    found = list(_rows(connection, unforeseen, START.contains(row.key)))
     return any(key == row.key and _standing(connection, session) != "untouched" for session, key, _ in found)
 
 

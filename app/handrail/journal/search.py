@@ -12,11 +12,12 @@ from handrail.domain.value import prepared
 from handrail.domain.wording import excerpt
 from handrail.journal import chain, index
 from handrail.journal.journal import Journal
+from handrail.journal.rows import START, line_in
 from handrail.journal.schema import sessions, words
 
 _MOST_WORDS = 20
 _LONGEST_TEXT = 1_000
-_SHOWN = [sessions.c[name] for name in Found.__struct_fields__]
+_SHOWN = [START if name == "line" else sessions.c[name] for name in Found.__struct_fields__]
 _DAMAGED = "The list of sessions is damaged. Run: handrail verify"
 
 
@@ -72,8 +73,9 @@ def search(journal: Journal, query: Query, offset: int = 0) -> Page:
 
 def _found(row: Any) -> Found:
     try:
-        lists = {"reviewers": json.loads(row.reviewers), "sites": json.loads(row.sites)}
-        return msgspec.convert(dict(zip(Found.__struct_fields__, row, strict=True)) | lists, prepared(Found))
+        fields = dict(zip(Found.__struct_fields__, row, strict=True))
+        fields |= {"reviewers": json.loads(row.reviewers), "sites": json.loads(row.sites)}
+        return msgspec.convert(fields | {"line": line_in(fields["line"])}, prepared(Found))
     except chain.UNREADABLE:
         raise JournalError(_DAMAGED) from None
 

@@ -28,9 +28,9 @@ class Order(Value, frozen=True):
     share_computer: bool = False
     again: bool = False  # run the rows that have succeeded, too
 
-    def task_list(self) -> TaskList:
+    def task_list(self, looked_up: int = 0) -> TaskList:
         return TaskList(
-            uuid.uuid4().hex[:12], self.sheet.name, self.at_once, self.share_computer, time.time()
+            uuid.uuid4().hex[:12], self.sheet.name, self.at_once, self.share_computer, time.time(), looked_up
         )
 
     def spec(self, entry: Entry, task_list: TaskList) -> SessionSpec:

@@ -17,7 +17,7 @@ _LISTED = 5
 async def ask_to_quit(parent: QWidget, sessions: list[Session]) -> bool | None:
     """Whether to keep the Cloud PCs, or None to stay."""
     begun = [session for session in sessions if not queued(session)]
-    tasks = [f"• {excerpt(session.spec.task)}" for session in begun[:_LISTED]]
+    tasks = [f"• {excerpt(session.spec.title)}" for session in begun[:_LISTED]]
     if len(begun) > _LISTED:
         tasks.append(f"• and {len(begun) - _LISTED} more")
     if rows := len(sessions) - len(begun):

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from handrail.domain.session import Session
 from handrail.domain.wording import visible
-from handrail.ui.board import giving_back, queued, waits
+from handrail.ui.board import giving_back, waits
 from handrail.ui.theme import Role
 from handrail.ui.widgets import counted, minutes
 
@@ -69,8 +69,6 @@ def status_of(session: Session) -> Status:
 
 def status_line(session: Session) -> str:
     text = status_of(session).text
-    if queued(session) and session.spec.row:
-        return f"{text} · line {session.spec.row.line}"
     if waits(session):
         return f"{text} · {minutes(time.time() - session.waiting_since)}"
     return f"{text} · {counted(session.steps, 'step')}" if session.steps else text

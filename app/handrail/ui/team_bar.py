@@ -58,7 +58,7 @@ class TeamBar(QWidget):
         self._board.flush()
         now = self._board.snapshots[asked.id].session
         if now.need != "proposal" or now.proposal != asked.proposal:
-            text = f"{excerpt(asked.spec.task, 200)}\n\n{reason}"
+            text = f"{excerpt(asked.spec.title, 200)}\n\n{reason}"
             spawn(notice(self.window(), "Your decision was not taken", text))
 
     async def _ask_whom(self) -> None:
@@ -91,7 +91,7 @@ class _HandOverDialog(QDialog):
         form = QFormLayout(verticalSpacing=10, horizontalSpacing=12)
         form.addRow(Label("To"), self._to)
         form.addRow(Label("Note"), self._note)
-        task = Label(excerpt(session.spec.task, 200), wrap=True)
+        task = Label(excerpt(session.spec.title, 200), wrap=True)
         layout = column(Label("Hand over", kind="title"), task, spacing=12, margin=20)
         layout.addLayout(form)
         layout.addLayout(column(self._problem, row(None, button("Cancel", self.reject), self._send)))

@@ -133,4 +133,4 @@ async def test_erasing_asks_first_and_leaves_nothing_of_the_content_in_the_windo
         assert "Fabrikam" not in " ".join((w.words(), *w.lines("timeline"), *w.lines("sessionList")))
         assert len(w.lines("sessionList")) == 1
         await w.click("tabHistory")
-        await lists(w, "Content erased")
+        await lists(w, "Line 2 · Content erased")

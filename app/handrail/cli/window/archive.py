@@ -14,7 +14,7 @@ from handrail.domain.archive import Filters, Oversight, Page, Progress, Query, S
 from handrail.domain.rows import Entry, PastRun
 from handrail.journal import bundle, decisions, erasure, oversight, search, upkeep, verdicts
 from handrail.journal.journal import Journal
-from handrail.journal.rows import past_runs
+from handrail.journal.rows import past_runs, position
 from handrail.settings.store import SettingsStore
 
 Result = TypeVar("Result")
@@ -63,6 +63,9 @@ class JournalArchive:
             return decisions.export_decisions(self._journal, chosen, path, report)
 
         return await self._run(export, progress)
+
+    async def position(self) -> int:
+        return await self._run(lambda _: position(self._journal))
 
     async def past_runs(self, entries: Collection[Entry]) -> list[PastRun]:
         return await self._run(lambda _: past_runs(self._journal, entries))

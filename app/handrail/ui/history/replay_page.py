@@ -165,7 +165,7 @@ class ReplayPage(QWidget):
         if found.erased:
             self._task.show_text(f"{excerpt(found.erased.text, 200)} on {dated(found.erased.at)}")
         else:
-            self._task.show_text(excerpt(mask(session.spec.task, self._secrets).replace("\n", " "), 200))
+            self._task.show_text(excerpt(mask(session.spec.title, self._secrets).replace("\n", " "), 200))
         self._export.show()
         self._whole_task.setVisible(not found.erased)
         self._erase.setVisible(session.closed and not found.erased)
@@ -248,9 +248,9 @@ class ReplayPage(QWidget):
         if not await confirm(
             self.window(),
             "Erase this session's content?",
-            f"{excerpt(session.spec.task, 200)}\n\nIts screenshots, attachments and all its text are removed "
-            "for good. Who decided what, and when, stays on record, and so does this erasure, in your name. "
-            "Bundles that were exported before are not touched.",
+            f"{excerpt(session.spec.title, 200)}\n\nIts screenshots, attachments and all its text are "
+            "removed for good. Who decided what, and when, stays on record, and so does this erasure, in "
+            "your name. Bundles that were exported before are not touched.",
             "Erase for good",
         ):
             return

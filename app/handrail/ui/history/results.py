@@ -3,6 +3,7 @@
 from PySide6.QtCore import QAbstractTableModel, QObject, Qt, Signal
 
 from handrail.domain.archive import Found, Page
+from handrail.domain.rows import titled
 from handrail.domain.wording import excerpt
 from handrail.ui.history.parts import dated
 from handrail.ui.item_views import TOP, Index
@@ -22,9 +23,10 @@ _ICON_ROLE = _Role.DecorationRole.value
 
 
 def _cells(found: Found) -> tuple[str, ...]:
+    task = "Content erased" if found.erased else found.task[:300].replace("\n", " ")
     return (
         dated(found.started_at),
-        "Content erased" if found.erased else excerpt(found.task[:300].replace("\n", " "), 200),
+        excerpt(titled(task, found.line), 200),
         status_named(found.status).text,
         found.risk.capitalize(),
         f"{found.steps:,}",

@@ -100,7 +100,7 @@ class Importer(QObject):
 
     async def _import(self, order: Order) -> None:
         async with self._one_at_a_time:
-            sheet, task_list = order.sheet, order.task_list()  # dated before the rows are looked up
+            sheet, task_list = order.sheet, order.task_list(await self._archive.position())
             past = Past(await self._archive.past_runs(sheet.entries), again=order.again)
             doubtful = past.those(sheet, "sent input")
             again = await _ask_which(self._window, doubtful, past) if doubtful else []

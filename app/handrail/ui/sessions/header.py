@@ -133,7 +133,7 @@ class SessionHeader(QWidget):
         if not session.lease or await confirm(
             self.window(),
             "Stop this session?",
-            f"{excerpt(session.spec.task, 200)}\n\nThe computer is given back and wiped, with any work "
+            f"{excerpt(session.spec.title, 200)}\n\nThe computer is given back and wiped, with any work "
             "that is saved only on it. The record is kept.",
             "&Stop the session",
         ):

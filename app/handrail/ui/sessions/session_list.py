@@ -56,9 +56,9 @@ class _Sessions(QAbstractListModel):
     def data(self, index: Index, role: int = Qt.ItemDataRole.DisplayRole) -> str | None:
         session = self.sessions[index.row()]
         if role == Qt.ItemDataRole.DisplayRole:
-            return f"{excerpt(session.spec.task, 120)}, {status_line(session)}"
+            return f"{excerpt(session.spec.title, 120)}, {status_line(session)}"
         if role == Qt.ItemDataRole.ToolTipRole:
-            return plain_tooltip(excerpt(session.spec.task, 400))
+            return plain_tooltip(excerpt(session.spec.title, 400))
         return None
 
 
@@ -83,7 +83,7 @@ class _Row(QStyledItemDelegate):
         font.setWeight(QFont.Weight.DemiBold if waiting else QFont.Weight.Normal)
         painter.setFont(font)
         painter.setPen(QColor(c.text))
-        task = excerpt(session.spec.task, 100)
+        task = excerpt(session.spec.title, 100)
         painter.drawText(
             box, 0, QFontMetrics(font).elidedText(task, Qt.TextElideMode.ElideRight, box.width())
         )

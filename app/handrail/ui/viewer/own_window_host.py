@@ -42,7 +42,7 @@ class OwnWindow(QObject):
         self._process.errorOccurred.connect(self._not_started, Qt.ConnectionType.QueuedConnection)
         program, *arguments = child_command("viewer")
         self._process.start(program, arguments)
-        self.order("open", title=f"Live screen · {excerpt(session.spec.task)}")
+        self.order("open", title=f"Live screen · {excerpt(session.spec.title)}")
 
     def show_page(self, html: str) -> None:
         self.order("show_page", html=html)

@@ -190,7 +190,7 @@ class Wall(QWidget):
             self._fetchers.pop().cancel()
 
     def _add(self, session: Session) -> _Tile:
-        item = QListWidgetItem(excerpt(session.spec.task, 200))
+        item = QListWidgetItem(excerpt(session.spec.title, 200))
         item.setData(_ID, session.id)
         item.setToolTip(plain_tooltip(item.text()))
         tile = self._tiles[session.id] = _Tile(session, item)
