@@ -117,6 +117,11 @@ async def test_importing_again_skips_what_is_done_and_asks_about_what_sent_input
         await run(w, path, 7, again=True)
         assert [session.spec.task for session in rows(w)[4:]] == ["Pay C", "Pay B", "Pay A"]
 
+    async with scripted(home, monkeypatch, []) as w:
+        await w.until(lambda: len(w.lines("sessionList")) == 7)
+        titles = [line.split(",")[0] for line in w.lines("sessionList")[-4:]]
+        assert titles == ["Line 1 · Pay A", "Line 2 · [erased]", "Line 3 · Pay C", "Line 4 · Pay D"]
+
     saved(tmp_path, "Pay E\nPay A\n", "list.txt")
     checked = CliRunner().invoke(app, ["run", "--tasks", str(path), "--check"])
     assert "Line 2 (succeeded)" in checked.output and "1 to run" in checked.output

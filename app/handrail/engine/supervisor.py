@@ -6,8 +6,6 @@ import uuid
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 
-import msgspec
-
 from handrail.domain import commands as c
 from handrail.domain import events as e
 from handrail.domain.actions import ComputerAction
@@ -17,18 +15,15 @@ from handrail.domain.fold import fold
 from handrail.domain.ports import ViewerAccess
 from handrail.domain.session import Session
 from handrail.domain.spec import SessionSpec
-from handrail.domain.value import prepared
 from handrail.domain.wording import excerpt
+from handrail.engine import outlines
 from handrail.engine.lineup import Lineup
 from handrail.engine.parts import Parts, Timing
 from handrail.engine.reading import RecordReader
 from handrail.engine.recorder import Recorder
 from handrail.engine.runner import Runner
 from handrail.journal.journal import Journal
-from handrail.journal.summaries import Summary
 from handrail.journal.verify import verify_session
-
-CLOSED_SHOWN = 200
 
 
 class Supervisor(RecordReader):
@@ -38,7 +33,7 @@ class Supervisor(RecordReader):
         self._timing = timing
         self._runners: dict[str, Runner] = {}
         self._tasks: dict[str, asyncio.Task[None]] = {}
-        self._damaged: dict[str, str] = {}
+        self._damaged: list[Session] = []
         self._relaying: dict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
         self._listeners: list[Callable[[Snapshot], None]] = []
         self._unpublished: dict[str, Runner] = {}
@@ -56,16 +51,17 @@ class Supervisor(RecordReader):
                     self._journal, summary.id, self._journal.records(summary.id), self._timing.clock
                 )
             except HandrailError as error:
-                self._damaged[summary.id] = f"It cannot be restored. {error}"
+                self._damaged.append(outlines.damaged(summary, f"It cannot be restored. {error}"))
                 continue
             with contextlib.suppress(JournalError):
                 recorder.note_recovery()
             self._launch(recorder)
 
     async def watch(self, listener: Callable[[Snapshot], None]) -> None:
-        for summary in self._journal.summaries(CLOSED_SHOWN):
-            runner = self._runners.get(summary.id)
-            listener(runner.snapshot if runner else Snapshot(outline(summary, self._damaged.get(summary.id))))
+        for session in (*outlines.recently_closed(self._journal), *self._damaged):
+            listener(Snapshot(session))
+        for runner in self._runners.values():
+            listener(runner.snapshot)
         self._listeners.append(listener)
 
     async def start(self, spec: SessionSpec, files: Sequence[bytes] = ()) -> str:
@@ -165,16 +161,3 @@ class Supervisor(RecordReader):
             for listener in self._listeners:
                 listener(runner.snapshot)
         self._published.set()
-
-
-def outline(summary: Summary, damage: str | None = None) -> Session:
-    return Session(
-        id=summary.id,
-        spec=SessionSpec(summary.task, summary.computer),
-        started_at=summary.started_at,
-        lease_state="released",
-        steps=summary.steps,
-        outcome="failed" if damage else msgspec.convert(summary.status, prepared(e.Outcome)),
-        end_reason=damage or "",
-        ended_at=summary.closed_at,
-    )

@@ -2,7 +2,7 @@
 
 import shutil
 import threading
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Generator, Mapping
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -205,7 +205,7 @@ def row_of(connection: sa.Connection, session: str) -> sa.RowMapping:
     return row
 
 
-def read_records(connection: sa.Connection, session: str, after: int = 0) -> Iterator[e.Record]:
+def read_records(connection: sa.Connection, session: str, after: int = 0) -> Generator[e.Record, None, None]:
     erased = connection.scalar(sa.select(sessions.c.erased).where(sessions.c.id == session))
     query = sa.select(events.c.body, events.c.texts).where(events.c.session == session, events.c.seq > after)
     with connection.execute(query.order_by(events.c.seq)) as rows:

@@ -3,6 +3,7 @@
 import json
 from collections import defaultdict
 from collections.abc import Collection, Iterator
+from contextlib import closing, suppress
 from typing import Any
 
 import sqlalchemy as sa
@@ -16,12 +17,13 @@ from handrail.journal.journal import Journal, read_records
 from handrail.journal.ledger import last
 from handrail.journal.schema import events, ledger, sessions
 
+_OF_A_LIST = '"task_list":'
 START = sa.select(events.c.body).where(events.c.session == sessions.c.id, events.c.seq == 1).scalar_subquery()
 
 
 def _row_in(start: str) -> Any:
     """The row that a session's first event names, or None. Its texts are left as hashes."""
-    return json.loads(start)["event"]["spec"]["row"] if '"task_list":' in start else None
+    return json.loads(start)["event"]["spec"]["row"] if _OF_A_LIST in start else None
 
 
 def line_in(start: str) -> int | None:
@@ -99,3 +101,15 @@ def is_taken(connection: sa.Connection, row: Row) -> bool:
 def sessions_of(journal: Journal, task_list: str) -> list[str]:
     with journal.database.reading() as connection:
         return [session.id for session, _, list_id in _rows(connection) if list_id == task_list]
+
+
+def rows_run_by(journal: Journal, ids: Collection[str]) -> dict[str, Row]:
+    """Leaves out the sessions that are not of a list, and those whose first event is damaged."""
+    listed = sa.select(sessions.c.id).where(sessions.c.id.in_(ids), START.contains(_OF_A_LIST))
+    rows = {}
+    with journal.database.reading() as connection:
+        for session in connection.scalars(listed).all():
+            with suppress(JournalError), closing(read_records(connection, session)) as records:
+                if isinstance(event := next(records).event, e.Started) and event.spec.row:
+                    rows[session] = event.spec.row
+    return rows

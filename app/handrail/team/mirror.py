@@ -11,7 +11,7 @@ from handrail.domain.errors import HandrailError, Unreachable
 from handrail.domain.fold import apply, fold
 from handrail.domain.session import Session
 from handrail.domain.team import Shift, seen_by
-from handrail.engine.supervisor import CLOSED_SHOWN, outline
+from handrail.engine import outlines
 from handrail.team.journal import TeamJournal
 from handrail.team.notices import Pace
 
@@ -46,9 +46,9 @@ class Mirror:
         return 0 <= time.time() - self._seated_at < self._pace.seat * 0.6
 
     def recently_closed(self) -> list[Snapshot]:
-        closed = [summary for summary in self._journal.summaries(CLOSED_SHOWN) if summary.closed_at]
-        self._finished |= {summary.id for summary in closed}
-        return [Snapshot(outline(summary)) for summary in closed]
+        closed = outlines.recently_closed(self._journal)
+        self._finished |= {session.id for session in closed}
+        return list(map(Snapshot, closed))
 
     def look(self, claim: str) -> tuple[list[Snapshot], Shift]:
         """Every open session, and those that have closed since the last look."""
@@ -98,4 +98,4 @@ class Mirror:
             raise
         except HandrailError as error:
             summary = next(summary for summary in self._journal.summaries() if summary.id == key)
-            return replace(outline(summary, f"It cannot be read. {error}"), seq=seq)
+            return replace(outlines.damaged(summary, f"It cannot be read. {error}"), seq=seq)

@@ -18,8 +18,8 @@ def image_of(png: bytes) -> QImage:
     return drawable(decode_live(png))
 
 
-def decode(png: bytes) -> QImage:
-    """A null image if the PNG is broken or too large."""
+def image_or_null(png: bytes) -> QImage:
+    """Null if the PNG is broken or too large."""
     try:
         return image_of(png)
     except HandrailError:

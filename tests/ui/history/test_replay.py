@@ -13,7 +13,7 @@ from handrail.domain.replay import replay
 from handrail.domain.rows import Attachment, Row, TaskList
 from handrail.domain.screen import Point
 from handrail.domain.wording import MASK
-from handrail.ui.frame_images import decode
+from handrail.ui.frame_images import image_or_null
 from tests.servers.responses import SCREENSHOT, click, computer, typed
 from tests.support.history import key, open_replay, picture, told
 from tests.support.record import CLICK, Script, eventful, screen
@@ -21,7 +21,7 @@ from tests.support.window import scripted, window
 
 
 def image_of(step):
-    return decode(screen(step).png)
+    return image_or_null(screen(step).png)
 
 
 async def test_each_step_tells_what_was_shown_who_decided_and_what_came_of_it(home, monkeypatch):

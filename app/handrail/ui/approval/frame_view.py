@@ -7,7 +7,7 @@ from PySide6.QtGui import QColor, QImage, QPainter, QPaintEvent, QPixmap
 from PySide6.QtWidgets import QSizePolicy, QWidget
 from shiboken6 import isValid
 
-from handrail.ui.frame_images import decode
+from handrail.ui.frame_images import image_or_null
 from handrail.ui.theme import colours
 from handrail.ui.widgets import spawn
 
@@ -46,7 +46,7 @@ class FrameView(QWidget):
             self._decoding.cancel()
 
     async def _decode(self, png: bytes) -> None:
-        image = await asyncio.to_thread(decode, png)
+        image = await asyncio.to_thread(image_or_null, png)
         self._decoding = None
         if isValid(self):  # its window may have been closed meanwhile
             self._message = "This screenshot is broken and cannot be shown." if image.isNull() else ""

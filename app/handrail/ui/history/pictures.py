@@ -10,7 +10,7 @@ from PySide6.QtGui import QImage
 from handrail.domain.desk import Desk
 from handrail.domain.errors import HandrailError
 from handrail.domain.screen import Frame
-from handrail.ui.frame_images import decode
+from handrail.ui.frame_images import image_or_null
 from handrail.ui.widgets import spawn
 
 _PIXELS = 40_000_000  # 160 MB
@@ -64,7 +64,7 @@ class Pictures(QObject):
 
     async def _read(self, name: str) -> None:
         try:
-            image = await asyncio.to_thread(decode, await self._desk.png(self._session, name))
+            image = await asyncio.to_thread(image_or_null, await self._desk.png(self._session, name))
             self._held[name] = "This screenshot is broken and cannot be shown." if image.isNull() else image
         except HandrailError as error:
             self._held[name] = str(error)

@@ -159,7 +159,7 @@ class ReplayPage(QWidget):
             counted(session.steps, "step"),
             "Practice" if session.spec.practice else "Cloud PC" if session.spec.computer == "w365" else "",
             f"Session {session.id[:8]}",
-            "" if session.closed else "Still open: F5 reads on",
+            "" if session.closed else "Still open: F5 refreshes",
         ]
         self._facts.show_text(" · ".join(filter(None, facts)))
         if found.erased:

@@ -28,7 +28,7 @@ def _cells(found: Found) -> tuple[str, ...]:
         dated(found.started_at),
         excerpt(titled(task, found.line), 200),
         status_named(found.status).text,
-        found.risk.capitalize(),
+        found.risk.capitalize() if found.steps else "",
         f"{found.steps:,}",
         duration(found.closed_at - found.started_at) if found.closed_at else "",
         excerpt(", ".join(found.reviewers), 200),

@@ -31,7 +31,7 @@ class _Sessions(QAbstractListModel):
         board.changed.connect(self._update)
 
     def _first_place(self, session: Session) -> tuple[float, int, str]:
-        """A session listed in outline keeps its place when it is seen in full."""
+        """A row never moves, even if its session could not be read at first."""
         if session.id not in self._places:
             self._places[session.id] = _place(session)
         return self._places[session.id]

@@ -8,7 +8,7 @@ from PySide6.QtGui import QImage
 
 from handrail.domain.desk import Desk
 from handrail.domain.errors import HandrailError
-from handrail.ui.frame_images import decode
+from handrail.ui.frame_images import image_or_null
 from handrail.ui.widgets import spawn
 
 SIZE = QSize(72, 45)
@@ -17,7 +17,7 @@ _SCREENFUL = 24
 
 
 def _shrink(png: bytes) -> QImage:
-    image = decode(png)
+    image = image_or_null(png)
     if image.isNull():
         return image
     twice = SIZE * 2  # sharp at 200% scale
