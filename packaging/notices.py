@@ -11,7 +11,7 @@ from project import PACKAGING, VERSION
 
 _BUILD_ONLY = {"handrail", "altgraph", "macholib", "pefile", "pyinstaller-hooks-contrib", "setuptools"}
 _LICENCE_FILE = re.compile(
-    r"(?!.*Qt-Commercial)[^/]+\.dist-info/.*(licen[cs]e|copying|notice)|imagecodecs/.*LICENSE-(libpng|zlib)",
+    r"(?!.*Qt-Commercial)[^/]+\.dist-info/.*(licen[cs]e|copying|notice)|imagecodecs/.*LICENSE-(libspng|zlib)",
     re.IGNORECASE,
 )
 _PREFACE = """\

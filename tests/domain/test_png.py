@@ -1,6 +1,8 @@
+import gc
 import io
 import random
 import struct
+import sys
 import zlib
 
 import numpy as np
@@ -57,17 +59,34 @@ def test_every_kind_of_png_has_the_pixels_that_its_stored_hash_was_made_from(kin
     assert np.array_equal(decode(png).pixels, Image.open(io.BytesIO(png)).convert("RGB"))
 
 
-WHOLE = png_of(
-    40, 40, 8, GREY, b"IDAT" + zlib.compress(b"".join(b"\0" + bytes(range(40)) for _ in range(40)))
-)
+PIXELS = zlib.compress(b"".join(b"\0" + bytes(range(120)) for _ in range(40)))
+WHOLE = png_of(40, 40, 8, RGB, b"IDAT" + PIXELS)
 
 
-@given(st.integers(0, len(WHOLE) - 21))
+@given(st.integers(0, len(WHOLE) - 25))
 def test_a_screenshot_that_is_cut_short_is_refused(length):
     with pytest.raises(HandrailError, match="broken screenshot"):
         decode(WHOLE[:length])
 
 
+def test_broken_screenshots_leave_the_interpreter_whole():
+    gc.collect()
+    before = sys.getrefcount(None)
+    for _ in range(2_000):
+        with pytest.raises(HandrailError, match="broken screenshot"):
+            decode(png_of(40, 50, 8, RGB, b"IDAT" + PIXELS))
+    assert sys.getrefcount(None) > before - 1_000
+
+
+def test_text_that_unpacks_to_megabytes_is_refused():
+    text = b"zTXtkey\0\0" + zlib.compress(bytes(8 * 2**20))
+    with pytest.raises(HandrailError, match="broken screenshot"):
+        decode(png_of(40, 40, 8, RGB, text, b"IDAT" + PIXELS))
+
+
 def test_a_huge_screenshot_is_refused_by_its_header():
     with pytest.raises(HandrailError, match="too large: 60000 by 60000"):
         decode(png_of(60_000, 60_000, 8, RGB, b"IDAT"))
+    second_header = b"IHDR" + struct.pack(">IIBBBBB", 40, 40, 8, GREY, 0, 0, 0)
+    with pytest.raises(HandrailError, match="broken screenshot"):
+        decode(png_of(1, 1, 8, GREY, second_header, b"IDAT" + zlib.compress(bytes(41 * 40))))

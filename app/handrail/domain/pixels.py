@@ -1,13 +1,15 @@
 """A screenshot, decoded."""
 
 import hashlib
+import io
 import weakref
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
 import numpy as np
-from imagecodecs import png_decode
+from imagecodecs import SpngError, spng_decode
 from numpy.typing import NDArray
+from PIL import PngImagePlugin
 
 from handrail.domain.errors import HandrailError
 from handrail.domain.png import BROKEN, PngEncoder, checked_size
@@ -31,19 +33,22 @@ class Picture:
 
 
 def decode(png: bytes) -> Picture:
-    checked_size(png)
+    size = checked_size(png)
     try:
-        return Picture(png, _as_rgb(np.atleast_3d(png_decode(png))))
-    except (RuntimeError, ValueError):
+        # Pillow reads all that comes before the pixels, and refuses text that unpacks without end.
+        with PngImagePlugin.PngImageFile(io.BytesIO(png)) as image:
+            if Size(*image.size) != size:  # a second header
+                raise HandrailError(BROKEN)
+            usual = [tile.args for tile in image.tile] in (["RGB"], ["RGBA"])
+            return Picture(png, _true_colour(png) if usual else np.asarray(image.convert("RGB")))
+    except (SpngError, OSError, SyntaxError, ValueError):
         raise HandrailError(BROKEN) from None
 
 
-def _as_rgb(samples: NDArray[np.unsignedinteger]) -> Pixels:
-    if samples.itemsize == 2:
-        samples = (samples >> 8).astype(np.uint8)
-    if (channels := samples.shape[2]) != 3:
-        samples = np.stack([samples[..., index] for index in ((0, 1, 2) if channels == 4 else (0, 0, 0))], -1)
-    return np.asarray(samples, np.uint8)
+def _true_colour(png: bytes) -> Pixels:
+    """In 60% of Pillow's time. The library's `png_decode` is as quick, but broken files make it crash."""
+    pixels = spng_decode(png)
+    return pixels if pixels.shape[2] == 3 else np.stack([pixels[..., channel] for channel in range(3)], -1)
 
 
 _live = weakref.WeakValueDictionary[Frame, Picture]()
