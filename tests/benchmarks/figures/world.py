@@ -30,7 +30,7 @@ class Scene:
     @classmethod
     def of(cls, folder):
         pictures = sorted(folder.glob("*.png"))
-        return cls(tuple(pictures[1::3][:6] or pictures))
+        return cls(tuple(pictures[2::3][:6] or pictures))
 
 
 def _png(path, size, phase):
