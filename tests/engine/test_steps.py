@@ -221,3 +221,16 @@ async def test_a_broken_screenshot_is_an_error_with_retry(reviewer, model, cloud
     await reviewer.desk.send(commands.Continue(session))
     await reviewer.until(session, lambda state: state.need == "proposal")
     assert not cloud.inputs
+
+
+async def test_the_model_gets_a_large_screen_as_it_settled(reviewer, model, cloud, monkeypatch):
+    monkeypatch.setattr("handrail.review.settling.QUIET_SECONDS", 0.1)
+    model.script = [computer(click(5, 5)), "Done."]
+    before, passing, settled = (screens.page(size=(2560, 1440), colour=c) for c in ("white", "red", "blue"))
+    after_the_click = iter([passing])
+    cloud.screen = lambda: next(after_the_click, settled) if cloud.inputs else before
+    session = await reviewer.start()
+    await reviewer.approve(session)
+    await reviewer.needs(session)
+    sent = Image.open(io.BytesIO(model.requests[1].pngs[0]))
+    assert (sent.size, sent.getpixel((1900, 1000))) == ((1920, 1080), (0, 0, 255))

@@ -18,7 +18,7 @@ from handrail.ui.theme import icon
 from handrail.ui.widgets import Label, button, column, counted, restyle, row, shortcut
 from handrail.ui.work import Work
 
-_TYPING_SECONDS = 0.08
+_TYPING_SECONDS = 0.05
 _FEW_DAYS = 14
 
 
