@@ -15,9 +15,15 @@ def headless_webview(monkeypatch):
     monkeypatch.setenv("PYWEBVIEW_GUI", "qt")
 
 
+def is_viewer(process):
+    try:
+        return process.cmdline()[-1:] == ["viewer"]
+    except psutil.NoSuchProcess:  # a zombie too
+        return False
+
+
 def children():
-    running = (each for each in psutil.Process().children() if each.status() != psutil.STATUS_ZOMBIE)
-    return [each for each in running if each.cmdline()[-1:] == ["viewer"]]
+    return list(filter(is_viewer, psutil.Process().children()))
 
 
 async def pop_out(watcher, sdk):
