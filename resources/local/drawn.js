@@ -9,5 +9,6 @@
     };
     requestAnimationFrame(count);
   }
+  window.everDrawn ||= window.watch.frames >= 3;
   return window.watch.frames >= 3;
 }

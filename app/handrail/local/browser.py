@@ -135,6 +135,13 @@ class Browser:
                     await self._wait_for_load(seconds)
                     await self._draw_frames()
 
+    async def wait_for_first_picture(self) -> bool:
+        """Whether the page was new. Until it has drawn, the last one stays on show and input is dropped."""
+        if new := bool(await self.evaluate("!window.everDrawn")):
+            with contextlib.suppress(TimeoutError):
+                await asyncio.wait_for(self._draw_frames(), 2)
+        return new
+
     async def _draw_frames(self) -> None:
         # Qt cannot await a promise, so the page is asked until it is done.
         question = f"({_FRAMES_DRAWN})({next(self._tickets)})"

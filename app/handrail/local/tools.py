@@ -187,7 +187,10 @@ class GetAccessibilityTree(Tool, frozen=True):
     max_elements: Annotated[int, Meta(ge=1, le=2000)] = 500
 
     async def run(self, browser: Browser) -> object:
-        return limit(await read_tree(browser), self.max_depth, self.max_elements)
+        tree = await read_tree(browser)
+        if await browser.wait_for_first_picture():  # asked second, since a page may arrive at any moment
+            tree = await read_tree(browser)
+        return limit(tree, self.max_depth, self.max_elements)
 
 
 class ListWindows(Tool, frozen=True):
